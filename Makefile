@@ -1,0 +1,53 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: all setup book serve sample test bench lock clean
+.NOTPARALLEL:
+
+all: book sample
+	@echo "The book:      _build/html/index.html (make serve shows it on localhost)"
+
+setup: .venv/installed node_modules/.package-lock.json
+
+.venv/installed: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+	  { echo "Python 3.11 or later is missing: install it (apt install python3, brew install python), or run make PYTHON=/path/to/python."; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+	  { echo "Python's venv module is missing: install it (apt install python3-venv)."; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || \
+	  { echo "Node is missing: install it (apt install nodejs npm, brew install node)."; exit 1; }
+	npm ci --silent
+
+book: setup
+	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
+
+serve: book
+	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+
+sample: .venv/installed
+	$(BIN)/python -m benchmarks.sample_class _build/sample
+
+test: book
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.checker
+	$(BIN)/python -m benchmarks.grading
+
+lock: .venv/installed
+	$(BIN)/uv pip compile --quiet pyproject.toml --group book --group test --universal \
+	  --python-version 3.11 --no-header --no-annotate --output-file requirements.lock
+
+clean:
+	rm -rf _build

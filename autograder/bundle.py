@@ -1,0 +1,42 @@
+"""The checking library as one archive, for notebooks and pages that install nothing."""
+
+import base64
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+SETUP_CELL = """\
+# @title Set-up: run this cell first
+# It unpacks the course's checking library, so there is nothing to install.
+import base64, pathlib, sys, tempfile
+
+if {package!r} not in sys.modules:
+    _archive = pathlib.Path(tempfile.mkdtemp(), "library.zip")
+    _archive.write_bytes(base64.b64decode({payload!r}))
+    sys.path.insert(0, str(_archive))"""
+
+# Collapses the cell in JupyterLab, VS Code and Colab.
+COLLAPSED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+
+
+def library_files() -> dict[str, bytes]:
+    """The sources of `autograder.checks`, by their path in an archive."""
+    paths = [PACKAGE / "__init__.py", *sorted((PACKAGE / "checks").rglob("*.py"))]
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def archive(files: Mapping[str, bytes]) -> bytes:
+    """A zip that Python can import from. It holds no dates, so equal files give equal bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as zipped:
+        for name, content in files.items():
+            zipped.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def setup_cell(files: Mapping[str, bytes], package: str = "autograder") -> str:
+    """Code that makes `files` importable, unless `package` has been imported already."""
+    return SETUP_CELL.format(package=package, payload=base64.b64encode(archive(files)).decode())

@@ -1,0 +1,14 @@
+"""What a check and the judge that runs it tell each other. In a notebook nobody listens."""
+
+from collections.abc import Hashable
+from contextvars import ContextVar
+from typing import Any, Literal
+
+Role = Literal["objective", "derivative"]
+
+# Set by a check around its calls: "objective" while it differentiates f, and "derivative" while
+# it calls the answer that is claimed to be f's gradient, Hessian or Jacobian.
+role: ContextVar[Role | None] = ContextVar("role", default=None)
+
+# Set by the judge, one for each test cell, so that a class shares the work done on f alone.
+memo: ContextVar[dict[Hashable, Any] | None] = ContextVar("memo", default=None)
