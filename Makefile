@@ -1,9 +1,10 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all setup book serve sample test bench lock clean
+.PHONY: all setup book page serve sample test bench lock clean
 .NOTPARALLEL:
 
 all: book sample
@@ -27,7 +28,14 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --silent
 
 book: setup
-	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
+	$(BUILD)
+
+# One page, whether or not it is in _toc.yml, in a folder of its own: make page PAGE=notation
+page: setup
+	@test -f "chapters/$(PAGE).md" || { echo "Name a page of chapters/: make page PAGE=intro"; exit 1; }
+	@mkdir -p _build/pages/$(PAGE)
+	@echo "{root: chapters/$(PAGE), meta: {alone: true}}" > _build/pages/$(PAGE)/_toc.yml
+	$(BUILD) --toc $(CURDIR)/_build/pages/$(PAGE)/_toc.yml --path-output _build/pages/$(PAGE)
 
 serve: book
 	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html

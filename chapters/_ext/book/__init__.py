@@ -1,0 +1,12 @@
+"""The book's Sphinx extension. Each module does one job and connects itself in its `setup`."""
+
+from sphinx.application import Sphinx
+from sphinx.util.typing import ExtensionMetadata
+
+from . import alone, boxes, execution, folds, formulas, guards, sources, theme
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    for module in (sources, execution, guards, alone, boxes, folds, formulas, theme):
+        module.setup(app)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

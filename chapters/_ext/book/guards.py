@@ -1,0 +1,94 @@
+"""The book's promises to its reader. Each breach is a warning, and warnings fail the build."""
+
+import ast
+from collections.abc import Iterator
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util import logging
+from sphinx_exercise.nodes import is_exercise_node, solution_node
+
+from .cells import checked_labels, code_cells, source, tags
+
+logger = logging.getLogger(__name__)
+
+Breaches = Iterator[tuple[nodes.Element, str]]
+
+
+def exercises(page: nodes.document) -> list[nodes.Element]:
+    return [node for node in page.findall(nodes.Element) if is_exercise_node(node)]
+
+
+def identities(page: nodes.document) -> list[nodes.Element]:
+    return [node for node in page.findall(nodes.math_block) if node.get("label")]
+
+
+def can_fail(code: str) -> bool:
+    """Whether the code holds an assert, or a call such as check_gradient or assert_allclose."""
+    try:
+        tree = ast.parse(code)
+    except SyntaxError:
+        return False
+    calls = [ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    return any(isinstance(node, ast.Assert) for node in ast.walk(tree)) or any(
+        call.rpartition(".")[2].startswith(("check_", "assert_")) for call in calls
+    )
+
+
+def unchecked_results(page: nodes.document) -> Breaches:
+    checked = {label for cell in code_cells(page) for label in checked_labels(cell)}
+    answers = [node for node in exercises(page) if "conceptual" not in node["classes"]]
+    for node in identities(page) + answers:
+        if (label := node["label"]) not in checked:
+            yield node, f"{label} has no numerical check: tag a code cell checks:{label}"
+
+
+def hollow_checks(page: nodes.document) -> Breaches:
+    known = {node["label"] for node in identities(page) + exercises(page)}
+    for cell in code_cells(page):
+        labels = checked_labels(cell)
+        for label in labels:
+            if label not in known:
+                yield cell, f"checks:{label} names no equation or exercise on this page"
+        if labels and not can_fail(source(cell)):
+            yield (
+                cell,
+                f"the check of {labels[0]} needs an assert or a check_* call, in plain Python",
+            )
+        if labels and "hide-cell" not in tags(cell):
+            yield cell, f"the check of {labels[0]} needs the tag hide-cell"
+        if labels and {"raises-exception", "skip-execution"} & set(tags(cell)):
+            yield cell, f"the check of {labels[0]} has a tag that keeps it from failing"
+
+
+def unsolved_exercises(page: nodes.document) -> Breaches:
+    solutions = page.findall(solution_node)
+    solved = {node["target_label"] for node in solutions if "dropdown" in node["classes"]}
+    for node in exercises(page):
+        if node["label"] not in solved:
+            yield node, f"{node['label']} has no solution with :class: dropdown"
+
+
+def bare_figures(page: nodes.document) -> Breaches:
+    captioned = {
+        image
+        for figure in page.findall(nodes.figure)
+        if figure.next_node(nodes.caption)
+        for image in figure.findall(nodes.image)
+    }
+    for image in page.findall(nodes.image):
+        if image not in captioned:
+            yield image, "this figure has no caption"
+        # MyST gives a missing alt text as the empty string, or as the file's name.
+        if image.get("alt", "").strip() in ("", image["uri"]):
+            yield image, "this figure has no alt text"
+
+
+def enforce(app: Sphinx, page: nodes.document) -> None:
+    for guard in (unchecked_results, hollow_checks, unsolved_exercises, bare_figures):
+        for node, message in guard(page):
+            logger.warning(message, location=node)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", enforce, priority=400)  # before anything rearranges the page

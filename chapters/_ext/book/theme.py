@@ -1,0 +1,33 @@
+"""Register the theme, and give the site its own copy of each file that it takes from npm."""
+
+import shutil
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+ROOT = Path(__file__).parents[3]
+
+# Folder under _static: (npm package, files in it)
+VENDORED = {
+    "katex": ("katex", ["dist/katex.min.css", "LICENSE"]),
+    "katex/fonts": ("katex", ["dist/fonts/*.woff2"]),
+    "serif": ("@fontsource/source-serif-4", ["files/*-4-latin-[46]00-*.woff2", "LICENSE"]),
+}
+
+
+def copy_vendored(app: Sphinx) -> None:
+    for folder, (package, patterns) in VENDORED.items():
+        target = Path(app.outdir, "_static", folder)
+        target.mkdir(parents=True, exist_ok=True)
+        for pattern in patterns:
+            paths = list((ROOT / "node_modules" / package).glob(pattern))
+            if not paths:
+                raise FileNotFoundError(f"{package} has no {pattern}: run make setup")
+            for path in paths:
+                shutil.copy(path, target)
+    Path(app.outdir, ".nojekyll").touch()  # or GitHub Pages drops _static and _images
+
+
+def setup(app: Sphinx) -> None:
+    app.add_html_theme("companion", str(ROOT / "chapters/_assets/theme"))
+    app.connect("builder-inited", copy_vendored)
