@@ -1,0 +1,141 @@
+"""Call a student's function, and read what it returns as numbers or say plainly why not."""
+
+import numbers
+import traceback
+from typing import Any
+
+import numpy as np
+
+from .arrays import EPS, EPS32, Args, Array, Function, Shape, copies, largest
+from .context import Role, playing
+from .verdict import CheckFailed, Kind, Status, Verdict, failed
+
+
+class Answer:
+    """A student's function, and the remarks that its calls have earned so far."""
+
+    def __init__(self, function: Function, role: Role | None = None) -> None:
+        self.function = function
+        self.role = role
+        self.remarks: list[str] = []
+
+    def __call__(self, args: Args) -> Any:
+        """The result on copies of `args`. An exception becomes a failure."""
+        if not callable(self.function):
+            raise failed(Kind.NOT_NUMERIC, "The answer should be a function, and it is not one.")
+        given = copies(args)
+        try:
+            with playing(self.role):
+                result = self.function(*given)
+        except NotImplementedError as error:
+            raise failed(Kind.NOT_ANSWERED, "This is not answered yet.") from error
+        except (Exception, SystemExit) as error:
+            raise failed(Kind.EXCEPTION, _describe(error)) from error
+        if any(map(_changed, args, given)):
+            self.remark("Your function changes its arguments, which will surprise its caller.")
+        return result
+
+    def read(self, result: Any, shape: Shape) -> Array:
+        """`result` as finite float64 numbers of the given shape."""
+        array = as_numbers(result)
+        if array.shape != shape:
+            array = self._reshaped(array, shape)
+        if not np.isfinite(array).all():
+            raise failed(
+                Kind.NOT_FINITE,
+                "Your result holds NaN or infinity. Look for an overflow, a division by zero, "
+                "or a logarithm or root outside its domain.",
+            )
+        return array
+
+    def attempt(self, args: Args, shape: Shape) -> Array | None:
+        """The result on inputs that only serve a diagnosis, or None if there is none."""
+        scratch = Answer(self.function, self.role)
+        try:
+            return scratch.read(scratch(args), shape)
+        except CheckFailed:
+            return None
+
+    def remark(self, sentence: str) -> None:
+        if sentence not in self.remarks:
+            self.remarks.append(sentence)
+
+    def passed(self) -> Verdict:
+        return Verdict(Status.PASS, Kind.CORRECT, " ".join(self.remarks))
+
+    def _reshaped(self, array: Array, shape: Shape) -> Array:
+        if array.size == 1 and set(shape) <= {1}:
+            return array.reshape(shape)  # one number is one number, however it is wrapped
+        if len(shape) == 1 and array.shape == (*shape, 1):
+            self.remark(
+                "Your result is a column of shape (d, 1). That is accepted, but a vector of "
+                "shape (d,) is safer: mixing the two broadcasts to a matrix."
+            )
+            return array.reshape(shape)
+        raise _wrong_shape(array.shape, shape)
+
+
+def as_numbers(result: Any) -> Array:
+    if result is None:
+        raise failed(Kind.NO_RESULT, "Your function returned None. Is a `return` missing?")
+    try:
+        array = np.asarray(result)
+        if array.dtype == object and all(isinstance(a, numbers.Real) for a in array.flat):
+            array = array.astype(np.float64)
+    except Exception:  # ragged lists, or an object whose conversion raises
+        array = np.asarray(None)
+    if array.dtype.kind == "c":
+        if largest(array.imag) > 1e-12 * largest(array.real):
+            raise failed(Kind.NOT_NUMERIC, "Your result is complex, and it should be real.")
+        array = array.real
+    if array.dtype.kind not in "biuf":
+        hint = f"Your result (of type {type(result).__name__}) is not a number or an array of them."
+        raise failed(Kind.NOT_NUMERIC, hint)
+    return array.astype(np.float64)
+
+
+def precision(array: Array) -> float:
+    """The rounding unit of the arithmetic that made `array`.
+
+    The digits tell, where a list or a cast has lost the type: single precision fills more than 12
+    bits and at most 24. Short numbers, such as 0 and 1.5, are exact and earn no allowance.
+    """
+    mantissa = np.frexp(array)[0]
+    single = not (mantissa * 2.0**24 % 1).any() and (mantissa * 2.0**12 % 1).any()
+    return EPS32 if single else EPS
+
+
+def _changed(before: Any, after: Any) -> bool:
+    return isinstance(before, np.ndarray) and before.tobytes() != after.tobytes()
+
+
+def _describe(error: BaseException) -> str:
+    name = type(error).__name__
+    message = traceback.format_exception_only(error)[-1].partition(": ")[2].strip()[:300]
+    sentence = f"Your function raised {name}" + (f": {message}" if message else "")
+    return f"{sentence.rstrip('.')}.{_line(error)}"
+
+
+def _line(error: BaseException) -> str:
+    """The last line run in the student's own namespace, which leaves out NumPy's and ours."""
+    frames = list(traceback.walk_tb(error.__traceback__))[1:]
+    if not frames or frames[0][0].f_globals.get("__name__", "").startswith("autograder."):
+        return ""  # a stand-in: the student's code ran in another process
+    own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
+    last = traceback.StackSummary.extract(iter(own[-1:]))[0]
+    return f" It happened on line {last.lineno}" + (f": {last.line}" if last.line else ".")
+
+
+def _wrong_shape(got: Shape, shape: Shape) -> CheckFailed:
+    hint = f"Your result has shape {got}, and it should have shape {shape}."
+    if len(shape) > 1 and got == shape[::-1]:
+        return failed(Kind.TRANSPOSE, f"{hint} Is it transposed?")
+    if got == (1, *shape):
+        hint += " It has an extra leading axis, as a row does."
+    elif len(got) > len(shape) > 0:
+        hint += " Did a column and a vector broadcast to a matrix, or is a sum missing?"
+    elif not shape:
+        hint += " A single number is expected."
+    elif not got:
+        hint += " It is a single number: did a product or a sum collapse it?"
+    return failed(Kind.SHAPE, hint)

@@ -1,0 +1,151 @@
+"""Check a claimed gradient, Jacobian or Hessian against the function itself."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .answers import Answer
+from .arrays import Args, Function, real
+from .comparison import GRADIENT, HESSIAN, JACOBIAN, Comparison, Derivative, compare
+from .diagnosis import diagnose
+from .mistakes import Mistakes
+from .objective import Objective
+from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
+from .verdict import CheckFailed, Kind, Status, Verdict, undecided
+
+
+def compare_gradient(
+    f: Function, grad: Function, x: ArrayLike, *, mistakes: Mistakes = None
+) -> Verdict:
+    """Is `grad(x)` the gradient of the scalar `f` at x, a number, a vector or a matrix?
+
+    One point can hide a mistake, so a test cell should use `check_gradient`.
+    """
+    return _compare(GRADIENT, f, grad, x, mistakes)
+
+
+def compare_jacobian(
+    f: Function, jac: Function, x: ArrayLike, *, mistakes: Mistakes = None
+) -> Verdict:
+    """Is `jac(x)`, of shape `f(x).shape + x.shape`, the Jacobian of `f` at x?"""
+    return _compare(JACOBIAN, f, jac, x, mistakes)
+
+
+def compare_hessian(
+    f: Function, hess: Function, x: ArrayLike, *, mistakes: Mistakes = None
+) -> Verdict:
+    """Is `hess(x)`, of shape `x.shape + x.shape`, the Hessian of the scalar `f` at x?"""
+    return _compare(HESSIAN, f, hess, x, mistakes)
+
+
+def check_gradient(
+    f: Function,
+    grad: Function,
+    problem: Problem | ArrayLike,
+    *,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+    mistakes: Mistakes = None,
+) -> None:
+    """Raise `CheckFailed` or `Inconclusive` unless `grad` is the gradient of `f` on every problem.
+
+    `problem(rng, n, d)` returns `(x, *data)` for each (n, d) in `sizes`, and the calls are then
+    `f(x, *data)` and `grad(x, *data)`. Or `problem` is a point, which is tried with others near it.
+    `mistakes` is a list of `Mistake(kind, hint, wrong)`, or a dict `{hint: wrong}`.
+
+        def problem(rng, n, d):
+            return rng.normal(size=d), rng.normal(size=(n, d)), rng.normal(size=n)
+
+        check_gradient(lambda w, X, y: np.sum((X @ w - y) ** 2), grad, problem, seed=7)
+    """
+    _check(GRADIENT, f, grad, problem, seed, sizes, mistakes)
+
+
+def check_jacobian(
+    f: Function,
+    jac: Function,
+    problem: Problem | ArrayLike,
+    *,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+    mistakes: Mistakes = None,
+) -> None:
+    """As `check_gradient`, for a Jacobian of shape `f(x).shape + x.shape`."""
+    _check(JACOBIAN, f, jac, problem, seed, sizes, mistakes)
+
+
+def check_hessian(
+    f: Function,
+    hess: Function,
+    problem: Problem | ArrayLike,
+    *,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+    mistakes: Mistakes = None,
+) -> None:
+    """As `check_gradient`, for a Hessian. `f` is the scalar objective, not its gradient."""
+    _check(HESSIAN, f, hess, problem, seed, sizes, mistakes)
+
+
+def _compare(
+    derivative: Derivative, f: Function, claimed: Function, x: ArrayLike, mistakes: Mistakes
+) -> Verdict:
+    def verdict() -> Verdict:
+        answer = Answer(claimed, "derivative")
+        with showing(f, (x,)):
+            comparison = _judge(derivative, Objective(f, (x,)), answer, mistakes)
+        return replace(answer.passed(), table=comparison.table())
+
+    return verdict_of(verdict)
+
+
+def _check(
+    derivative: Derivative,
+    f: Function,
+    claimed: Function,
+    problem: Problem | ArrayLike,
+    seed: int,
+    sizes: Sizes,
+    mistakes: Mistakes,
+) -> None:
+    def judge(args: Args) -> None:
+        _judge(derivative, Objective(f, args), answer, mistakes)
+
+    answer = Answer(claimed, "derivative")
+    run_trials(judge, answer, problem if callable(problem) else _around(f, problem), seed, sizes, f)
+
+
+def _judge(
+    derivative: Derivative, objective: Objective, answer: Answer, mistakes: Mistakes
+) -> Comparison:
+    comparison = compare(derivative, objective, answer)
+    if comparison.status is Status.FAIL:
+        kind, hint = diagnose(comparison, answer, mistakes)
+        raise CheckFailed(Verdict(Status.FAIL, kind, hint, table=comparison.table()))
+    if comparison.status is Status.INCONCLUSIVE:
+        raise undecided(
+            Kind.UNRESOLVED,
+            f"The {derivative.name} cannot be measured finely enough here: the function may have "
+            "a kink, end at this point, or lose its digits to rounding. Try another point.",
+        )
+    return comparison
+
+
+def _around(f: Function, point: ArrayLike) -> Problem:
+    """A problem that gives the point itself, and from then on others near it in f's domain."""
+    first = True
+
+    def problem(rng: np.random.Generator, n: int, d: int) -> Args:
+        nonlocal first
+        x = real(point)
+        if first:
+            first = False
+            return (x[()],)
+        objective, u = Objective(f, (x,)), rng.uniform(-0.5, 0.5, x.shape)
+        # Try a bold move first, since a tiny x can hide a term. Then one that keeps each sign.
+        moves = [u * np.maximum(abs(x), 1), *(u * abs(x) / 8.0**k for k in range(16))]
+        inside = (move for move in moves if np.isfinite(objective.at([x + move])).all())
+        return ((x + next(inside, 0.0))[()],)
+
+    return problem

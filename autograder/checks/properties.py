@@ -1,0 +1,171 @@
+"""Judge an answer by the property that defines it, so that every valid answer passes."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from .answers import Answer, as_numbers, precision
+from .arrays import EPS, Args, Array, Function, copies, largest, real
+from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
+from .verdict import Kind, Verdict, failed
+
+NO_PROPERTY = "Your result does not have the property that the question asks for."
+
+
+def check_property(
+    holds: Function,
+    answer: Function,
+    problem: Problem,
+    *,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+    hint: str = NO_PROPERTY,
+    shape: Function | None = None,
+) -> None:
+    """Raise unless `holds(answer(*args), *args)` for each `args = problem(rng, n, d)`.
+
+    `holds` returns True, or False to fail with `hint`, or a sentence to fail with that. With
+    `shape(*args)`, it is given a finite float array of that shape, and any other result fails with
+    a hint of its own. Without, it is given the bare result, and if it raises on one the check is
+    inconclusive: so give `shape` wherever the result is an array.
+
+        check_property(lambda Q, A: np.allclose(Q.T @ Q, np.eye(A.shape[1])), basis, problem,
+                       shape=lambda A: A.shape, hint="The columns are not orthonormal.")
+    """
+    student = Answer(answer)
+    run_trials(
+        lambda a: _holds(holds, student, a, hint, shape), student, problem, seed, sizes, shape
+    )
+
+
+def compare_property(
+    holds: Function,
+    answer: Function,
+    *args: Any,
+    hint: str = NO_PROPERTY,
+    shape: Function | None = None,
+) -> Verdict:
+    """The verdict of `check_property` on one example, `answer(*args)`."""
+
+    def verdict() -> Verdict:
+        student = Answer(answer)
+        with showing(shape, args):
+            _holds(holds, student, args, hint, shape)
+        return student.passed()
+
+    return verdict_of(verdict)
+
+
+def check_eigenvector(
+    matrix: Function,
+    answer: Function,
+    problem: Problem,
+    *,
+    which: Literal["largest", "smallest", "any"] = "largest",
+    unit: bool = True,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+    rtol: float = 1e-6,
+) -> None:
+    """Raise unless `answer(*args)` is an eigenvector of the symmetric `matrix(*args)`.
+
+    It must belong to the `which` eigenvalue (by value, not by magnitude), and have length 1 if
+    `unit`. Either sign passes, as does any vector of a repeated eigenvalue. `rtol` bounds the
+    residual, as a fraction of the matrix's norm.
+
+        check_eigenvector(lambda X: X.T @ X, first_direction, problem, seed=7)
+    """
+
+    def judge(A: Array, v: Array, length: float, eps: float) -> None:
+        if which not in ("largest", "smallest", "any") or largest(A - A.T) > 1e-12 * largest(A):
+            raise ValueError("the matrix must be symmetric, and which largest, smallest or any")
+        spectrum, rayleigh = np.linalg.eigvalsh(A), v @ A @ v
+        slack = max(rtol, 100 * eps) * largest(spectrum)
+        if np.linalg.norm(A @ v - rayleigh * v) > slack:
+            hint = "Your vector is not an eigenvector: the matrix changes its direction."
+            raise failed(Kind.NOT_EIGENVECTOR, f"{hint} Did you take a row in place of a column?")
+        if which != "any" and abs(rayleigh - spectrum[-1 if which == "largest" else 0]) > slack:
+            hint = f"Your vector is an eigenvector, but not one of the {which} eigenvalue."
+            raise failed(Kind.WRONG_EIGENVALUE, f"{hint} In what order do the eigenvalues come?")
+        if unit and abs(length - 1) > max(rtol, 100 * eps):
+            hint = f"Your vector points the right way, but its length is {length:.7g}, not 1."
+            raise failed(Kind.NOT_UNIT, hint)
+
+    _check_direction(judge, matrix, Answer(answer), problem, seed, sizes)
+
+
+def check_witness(
+    matrix: Function,
+    answer: Function,
+    problem: Problem,
+    *,
+    strict: bool = False,
+    seed: int = 0,
+    sizes: Sizes = SIZES,
+) -> None:
+    """Raise unless `v = answer(*args)` is nonzero with vᵀAv ≤ 0, for `A = matrix(*args)`.
+
+    Such a v shows that A is not positive definite. With `strict`, vᵀAv < 0 shows that it is not
+    even semidefinite. If a problem has no witness, the check is inconclusive.
+
+        check_witness(lambda A: A, witness, problem, seed=7)
+    """
+
+    def judge(A: Array, v: Array, length: float, eps: float) -> None:
+        spectrum = np.linalg.eigvalsh((A + A.T) / 2)
+        rounding = 8 * len(A) * EPS * largest(A)
+        bound = -rounding if strict else rounding + (100 * eps) ** 2 * largest(spectrum)
+        if spectrum[0] > bound:
+            raise ValueError("the matrix has no witness")
+        # A vector that solves vᵀAv = 0 for an indefinite A carries its error to first order.
+        slack = 0 if strict else 100 * eps * np.linalg.norm((A + A.T) @ v)
+        if v @ A @ v > bound + slack:
+            wanted = "negative" if strict else "zero or negative"
+            value = v @ A @ v * length**2
+            hint = f"For your vector v, vᵀAv is {value:.6g}, and it should be {wanted}."
+            raise failed(Kind.NOT_WITNESS, hint)
+
+    _check_direction(judge, matrix, Answer(answer), problem, seed, sizes)
+
+
+def _holds(holds: Function, answer: Answer, args: Args, hint: str, shape: Function | None) -> None:
+    result = answer(args)
+    if shape is not None:
+        result = answer.read(result, tuple(shape(*copies(args))))
+    try:
+        outcome = holds(result, *copies(args))
+    except Exception:
+        if result is None:
+            as_numbers(result)  # a missing `return` is the student's, whatever it broke
+        raise
+    if isinstance(outcome, str):
+        raise failed(Kind.PROPERTY, outcome or hint)
+    if not isinstance(outcome, bool | np.bool_):
+        raise TypeError("holds must return True, False or a sentence")
+    if not outcome:
+        raise failed(Kind.PROPERTY, hint)
+
+
+def _check_direction(
+    holds: Callable[[Array, Array, float, float], None],
+    matrix: Function,
+    answer: Answer,
+    problem: Problem,
+    seed: int,
+    sizes: Sizes,
+) -> None:
+    """Run `holds(A, v / |v|, |v|, the answer's rounding unit)` on each problem."""
+
+    def judge(args: Args) -> None:
+        A = real(matrix(*copies(args)))
+        if A.ndim != 2 or A.shape != A.T.shape or not np.isfinite(A).all():
+            raise ValueError("the matrix must be square and finite")
+        v = answer.read(answer(args), (len(A),))
+        if not v.any():
+            raise failed(Kind.ZERO, "Your vector is zero, and the zero vector does not count.")
+        scaled = v / largest(v)  # so that its square neither overflows nor vanishes
+        norm = float(np.linalg.norm(scaled))
+        holds(A, scaled / norm, norm * largest(v), precision(v))
+
+    run_trials(judge, answer, problem, seed, sizes, matrix)
