@@ -3,10 +3,21 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from . import alone, boxes, execution, folds, formulas, guards, sources, theme
+from . import alone, boxes, execution, folds, formulas, guards, notebooks, sources, theme, weight
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for module in (sources, execution, guards, alone, boxes, folds, formulas, theme):
+    for module in (
+        sources,
+        execution,
+        guards,
+        alone,
+        boxes,
+        folds,
+        formulas,
+        notebooks,
+        weight,
+        theme,
+    ):
         module.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

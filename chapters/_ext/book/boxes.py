@@ -1,5 +1,7 @@
 """Mend the markup of theorems, proofs, exercises, solutions and tables."""
 
+import re
+
 from docutils import nodes
 from sphinx.application import Sphinx
 
@@ -23,6 +25,14 @@ def mend(app: Sphinx, page: nodes.document) -> None:
                 text.parent.replace(text, [lead, nodes.Text(text.removeprefix(PROOF))])
 
 
+def forget_made_up_labels(app: Sphinx, page: nodes.document) -> None:
+    """Boxes with no label get one such as example-3, which then clashes with another page's."""
+    statements = getattr(app.env, "proof_list", {})
+    for label, statement in list(statements.items()):
+        if re.fullmatch(rf"{statement['realtype']}-\d+", label):
+            del statements[label]
+
+
 def wrap_tables(app: Sphinx, page: nodes.document, name: str) -> None:
     """Give each table a parent that can scroll, so that a wide one does not widen the page."""
     for table in list(page.findall(nodes.table)):
@@ -32,5 +42,6 @@ def wrap_tables(app: Sphinx, page: nodes.document, name: str) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("doctree-resolved", wrap_tables)
     app.connect("doctree-read", mend)
+    app.connect("doctree-read", forget_made_up_labels, priority=300)
+    app.connect("doctree-resolved", wrap_tables)

@@ -1,4 +1,4 @@
-"""Decide which pages to run again.
+"""Run the pages' code, and decide which pages to run again.
 
 Sphinx reruns a page when its text changes. It must also do so when code that the page imports
 has changed, and after a failure, or else a second build would pass by skipping the bad page.
@@ -9,6 +9,8 @@ import json
 import os
 from pathlib import Path
 
+from jupyter_client.manager import AsyncKernelManager
+from myst_nb.core.execute.inline import ModifiedNotebookClient
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
@@ -54,6 +56,12 @@ class Ledger:
         self.path.write_text(json.dumps(passed))
 
 
+class EncryptedKernel(AsyncKernelManager):
+    """A kernel on an unencrypted connection prints a warning, which buries the build's own."""
+
+    transport_encryption = "auto"
+
+
 def run_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     app.parallel = os.cpu_count() or 1  # jupyter-book has no option for this
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -66,6 +74,7 @@ def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
 
 
 def setup(app: Sphinx) -> None:
+    ModifiedNotebookClient.kernel_manager_class = EncryptedKernel
     ledger = Ledger(app)
     app.connect("env-get-outdated", ledger.outdated)
     app.connect("env-before-read-docs", ledger.forget)

@@ -1,5 +1,6 @@
 """Typeset formulas with KaTeX during the build, and refuse those that it cannot read."""
 
+import re
 from functools import cache
 
 from docutils import nodes
@@ -10,6 +11,19 @@ from sphinx.writers.html5 import HTML5Translator
 from sphinxcontrib import katex
 
 logger = logging.getLogger(__name__)
+
+PUNCTUATION = re.compile(r"[,.;:?!)]+")
+CLOSING = "</span>" * 3  # of .base, .katex-html and .katex
+
+
+def attach_punctuation(app: Sphinx, page: nodes.document, name: str) -> None:
+    """A browser may break the line after a formula, and so begin the next one with a comma."""
+    for formula in list(page.findall(nodes.math)):
+        after = formula.next_node(descend=False, siblings=True)
+        if isinstance(after, nodes.Text) and (mark := PUNCTUATION.match(after)):
+            formula["punctuation"] = mark[0]
+            siblings = formula.parent
+            siblings[siblings.index(formula) + 1] = nodes.Text(after[mark.end() :])
 
 
 @cache
@@ -27,7 +41,11 @@ def markup(node: nodes.Element, display: bool) -> str:
 
 
 def visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
-    writer.body.append(markup(node, display=False))
+    html = markup(node, display=False)
+    if mark := node.get("punctuation"):
+        # Once for screen readers, and once at the end of the last piece that cannot break.
+        html = html.replace("</math>", f"</math>{mark}").removesuffix(CLOSING) + mark + CLOSING
+    writer.body.append(html)
     raise nodes.SkipNode
 
 
@@ -42,4 +60,5 @@ def visit_display(writer: HTML5Translator, node: nodes.math_block) -> None:
 
 def setup(app: Sphinx) -> None:
     katex.STARTUP_TIMEOUT = katex.RENDER_TIMEOUT = 60  # a busy machine is not a bad formula
+    app.connect("doctree-resolved", attach_punctuation, priority=700)  # after the notebook
     app.add_html_math_renderer("katex", (visit_inline, None), (visit_display, None))

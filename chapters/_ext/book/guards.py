@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
@@ -90,5 +91,27 @@ def enforce(app: Sphinx, page: nodes.document) -> None:
             logger.warning(message, location=node)
 
 
+def note_labels(app: Sphinx, page: nodes.document) -> None:
+    name = app.env.docname
+    statements = getattr(app.env, "proof_list", {})
+    targets = app.env.domaindata["std"]["anonlabels"]
+    app.env.metadata[name]["labels"] = {
+        *(label for label, (owner, _) in targets.items() if owner == name),
+        *(label for label, statement in statements.items() if statement["docname"] == name),
+        *(node["label"] for node in identities(page)),
+    }
+
+
+def refuse_shared_labels(app: Sphinx, env: BuildEnvironment) -> None:
+    """Sphinx misses a label that is used twice when the two pages are read in parallel."""
+    owners: dict[str, str] = {}
+    for name in sorted(env.found_docs):
+        for label in sorted(env.metadata[name].get("labels", ())):
+            if owners.setdefault(label, name) != name:
+                logger.warning(f"the label {label} is also used in {owners[label]}", location=name)
+
+
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", enforce, priority=400)  # before anything rearranges the page
+    app.connect("doctree-read", note_labels, priority=900)
+    app.connect("env-updated", refuse_shared_labels)

@@ -1,0 +1,45 @@
+"""Halve a page's weight without moving a pixel.
+
+A chapter has hundreds of formulas, and KaTeX writes a kilobyte or two of spans for each.
+"""
+
+import re
+from collections import Counter
+from typing import Any
+
+from sphinx.application import Sphinx
+
+# KaTeX's classes for kinds of atom, which its style sheet never uses.
+UNSTYLED = {"mbin", "mclose", "minner", "mop", "mopen", "mord", "mpunct", "mrel", "mtight"}
+
+SPAN = re.compile(r'<span(?: class="([\w -]*)")?(?: style="([^"&]*)")?>')
+UNSEEN = re.compile(r' xmlns="[^"]*/MathML"|</?semantics>|<annotation .*?</annotation>', re.DOTALL)
+UNCOLOURED_CODE = re.compile(r'<span class="(?:n|nn|o|p|w)">([^<]*)</span>')
+
+
+def lighten(html: str) -> tuple[str, str]:
+    """Shorter HTML, and the CSS that stands in for its spans' inline styles."""
+    html = UNCOLOURED_CODE.sub(r"\1", UNSEEN.sub("", html))
+    uses = Counter(style for _, style in SPAN.findall(html) if style)
+    names = {style: f"_{rank:x}" for rank, (style, _) in enumerate(uses.most_common())}
+
+    def shorten(span: re.Match[str]) -> str:
+        classes = [name for name in (span[1] or "").split() if name not in UNSTYLED]
+        if span[2]:
+            classes.append(names[span[2]])
+        if len(classes) > 1:
+            return f'<span class="{" ".join(classes)}">'
+        return f"<span class={classes[0]}>" if classes else "<span>"
+
+    # The id puts each rule above all of KaTeX's own, where the inline style was.
+    css = "".join(f"#content .{name}{{{style}}}" for style, name in names.items())
+    return SPAN.sub(shorten, html), css
+
+
+def lighten_page(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    if "body" in context:
+        context["body"], context["span_styles"] = lighten(context["body"])
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("html-page-context", lighten_page)
