@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex, to_rgb
 
 # Okabe and Ito's colour-blind-safe hues, the paler ones darkened to serve as text on white.
 BLUE = "#0072b2"
-ORANGE = "#c98400"
+ORANGE = "#b57600"
 GREEN = "#008561"
 RED = "#c24400"
 PURPLE = "#aa5588"
