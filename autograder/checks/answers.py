@@ -18,6 +18,7 @@ class Answer:
         self.function = function
         self.role = role
         self.remarks: list[str] = []
+        self.eps = EPS  # the rounding unit of the result last read
 
     def __call__(self, args: Args) -> Any:
         """The result on copies of `args`. An exception becomes a failure."""
@@ -46,6 +47,7 @@ class Answer:
                 "Your result holds NaN or infinity. Look for an overflow, a division by zero, "
                 "or a logarithm or root outside its domain.",
             )
+        self.eps = EPS32 if _single_precision(result, array) else EPS
         return array
 
     def attempt(self, args: Args, shape: Shape) -> Array | None:
@@ -75,9 +77,13 @@ class Answer:
         raise _wrong_shape(array.shape, shape)
 
 
+def no_result() -> CheckFailed:
+    return failed(Kind.NO_RESULT, "Your function returned None. Is a `return` missing?")
+
+
 def as_numbers(result: Any) -> Array:
     if result is None:
-        raise failed(Kind.NO_RESULT, "Your function returned None. Is a `return` missing?")
+        raise no_result()
     try:
         array = np.asarray(result)
         if array.dtype == object and all(isinstance(a, numbers.Real) for a in array.flat):
@@ -94,15 +100,16 @@ def as_numbers(result: Any) -> Array:
     return array.astype(np.float64)
 
 
-def precision(array: Array) -> float:
-    """The rounding unit of the arithmetic that made `array`.
+def _single_precision(result: Any, array: Array) -> bool:
+    """Where a list or a cast has lost the type, the digits tell: more than 12 bits, at most 24.
 
-    The digits tell, where a list or a cast has lost the type: single precision fills more than 12
-    bits and at most 24. Short numbers, such as 0 and 1.5, are exact and earn no allowance.
+    Shorter numbers, such as 0 and 1.5, are exact and earn no allowance.
     """
-    mantissa = np.frexp(array)[0]
-    single = not (mantissa * 2.0**24 % 1).any() and (mantissa * 2.0**12 % 1).any()
-    return EPS32 if single else EPS
+    if isinstance(result, np.ndarray | np.generic) and result.dtype == np.float32:
+        return True
+    if (array.astype(np.float32) != array).any():
+        return False
+    return bool((np.frexp(array)[0] * 2.0**12 % 1).any())
 
 
 def _changed(before: Any, after: Any) -> bool:
@@ -119,7 +126,8 @@ def _describe(error: BaseException) -> str:
 def _line(error: BaseException) -> str:
     """The last line run in the student's own namespace, which leaves out NumPy's and ours."""
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
-    if not frames or frames[0][0].f_globals.get("__name__", "").startswith("autograder."):
+    modules = [str(frame.f_globals.get("__name__")) for frame, _ in frames]
+    if not frames or any(module.startswith("autograder.") for module in modules):
         return ""  # a stand-in: the student's code ran in another process
     own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
     last = traceback.StackSummary.extract(iter(own[-1:]))[0]

@@ -36,7 +36,11 @@ def real(value: Any) -> Array:
     return np.array(value, dtype=np.float64)
 
 
-def largest(a: Array) -> float:
+def is_float_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "f"
+
+
+def largest(a: NDArray[np.floating[Any]]) -> float:
     """The largest magnitude in `a`, ignoring NaN."""
     return float(np.fmax.reduce(np.abs(a), axis=None, initial=0.0))
 

@@ -1,18 +1,29 @@
 """Check a claimed gradient, Jacobian or Hessian against the function itself."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .answers import Answer
 from .arrays import Args, Function, real
-from .comparison import GRADIENT, HESSIAN, JACOBIAN, Comparison, Derivative, compare
+from .comparison import Comparison, compare
 from .diagnosis import diagnose
 from .mistakes import Mistakes
 from .objective import Objective
 from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
-from .verdict import CheckFailed, Kind, Status, Verdict, undecided
+from .verdict import Kind, Status, Verdict, failed, undecided
+
+
+class Derivative(NamedTuple):
+    name: str
+    order: int
+
+
+GRADIENT = Derivative("gradient", 1)
+JACOBIAN = Derivative("Jacobian", 1)
+HESSIAN = Derivative("Hessian", 2)
 
 
 def compare_gradient(
@@ -119,10 +130,15 @@ def _check(
 def _judge(
     derivative: Derivative, objective: Objective, answer: Answer, mistakes: Mistakes
 ) -> Comparison:
-    comparison = compare(derivative, objective, answer)
+    if derivative is not JACOBIAN and objective.centre.size != 1:
+        raise ValueError(f"f must return one number, not an array of shape {objective.shape}")
+    shape = (
+        objective.shape if derivative is JACOBIAN else ()
+    ) + objective.x.shape * derivative.order
+    comparison = compare(objective, derivative.order, answer, shape)
     if comparison.status is Status.FAIL:
         kind, hint = diagnose(comparison, answer, mistakes)
-        raise CheckFailed(Verdict(Status.FAIL, kind, hint, table=comparison.table()))
+        raise failed(kind, hint, comparison.table())
     if comparison.status is Status.INCONCLUSIVE:
         raise undecided(
             Kind.UNRESOLVED,
@@ -142,10 +158,9 @@ def _around(f: Function, point: ArrayLike) -> Problem:
         if first:
             first = False
             return (x[()],)
-        objective, u = Objective(f, (x,)), rng.uniform(-0.5, 0.5, x.shape)
+        objective, u = Objective(f, (x,), shared=False), rng.uniform(-0.5, 0.5, x.shape)
         # Try a bold move first, since a tiny x can hide a term. Then one that keeps each sign.
         moves = [u * np.maximum(abs(x), 1), *(u * abs(x) / 8.0**k for k in range(16))]
-        inside = (move for move in moves if np.isfinite(objective.at([x + move])).all())
-        return ((x + next(inside, 0.0))[()],)
+        return (objective.nearby(moves)[()],)
 
     return problem

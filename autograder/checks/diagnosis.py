@@ -1,14 +1,176 @@
-"""Name the mistake in a derivative that is known to be wrong."""
+"""Name the mistake in a derivative that is known to be wrong.
+
+A rule speaks only if its pattern accounts for the whole error, at every point of the evidence. The
+first to speak is heard, so the rules run from the most specific to the least.
+"""
+
+from typing import Any
 
 import numpy as np
 
+from . import display, terms
 from .answers import Answer
+from .arrays import Array, largest, real
 from .comparison import Comparison
-from .mistakes import Mistakes
+from .evidence import Evidence, P, Q, gather, mixing
+from .mistakes import Mistakes, recognised
 from .verdict import Kind
+from .wording import Finding, scaled
+
+SYMMETRY = "Your formula holds only if {} is symmetric, and here it is not."
 
 
-def diagnose(comparison: Comparison, answer: Answer, mistakes: Mistakes) -> tuple[str, str]:
-    if np.allclose(comparison.claim, -comparison.value, atol=0):
-        return Kind.SIGN, "Every entry has the right size and the wrong sign."
-    return Kind.MISMATCH, "Your result differs from the numerical one."
+def diagnose(comparison: Comparison, answer: Answer, mistakes: Mistakes) -> Finding:
+    def same(wrong: Any) -> bool:
+        theirs, yours = real(wrong).reshape(comparison.claim.shape), comparison.claim
+        truth = comparison.spread(comparison.target.measured.value)
+        rounding = 100 * answer.eps * largest(yours)
+        return bool((abs(theirs - yours) <= 1e-4 * largest(yours - truth) + rounding).all())
+
+    if known := recognised(mistakes, comparison.reference.f.args, same):
+        return known.kind, known.hint
+    evidence = gather(comparison, answer)
+    return next(filter(None, (rule(evidence) for rule in RULES)), None) or _unexplained(evidence)
+
+
+def zero(e: Evidence) -> Finding | None:
+    if e.claim.any():
+        return None
+    return Kind.ZERO, "Your result is all zeros, and the true derivative is not."
+
+
+def multiple(e: Evidence) -> Finding | None:
+    # The larger is scaled down to the smaller, so that its rounding errors shrink with it.
+    shrunk = largest(e.claim) < largest(e.truth)
+    small, large = (e.claim, e.truth) if shrunk else (e.truth, e.claim)
+    if (fit := e.fit(small, large)) is None or not fit[0]:
+        return None
+    known = np.isfinite(e.bound)
+    if largest((small - fit[0] * large)[known]) > 1e-2 * largest(small[known]):
+        return None  # it fits only because the smaller is lost in the error bars
+    return scaled("Your result", fit[0] if shrunk else 1 / fit[0], e.f.args, whole=True)
+
+
+def transposed(e: Evidence) -> Finding | None:
+    if _square(e.claim) and e.vanishes(e.claim.swapaxes(1, 2) - e.truth):
+        hint = "Your result is the transpose of the right one. Which index goes down the rows?"
+        return Kind.TRANSPOSE, hint
+    return None
+
+
+def symmetric_data(e: Evidence) -> Finding | None:
+    """The answer becomes right when one square matrix of the data is made symmetric."""
+    for k, A in enumerate(e.f.data if e.several else ()):
+        if isinstance(A, np.ndarray) and _square(A[None]) and (A != A.T).any():
+            data = (*e.f.data[:k], (A + A.T) / 2, *e.f.data[k + 1 :])
+            truth = e.truth_with(("symmetric", k), e.points[:1], data)
+            claim = e.answer.attempt((e.f.x[()], *data), e.claim.shape[1:])
+            if truth is not None and claim is not None and e.vanishes(claim - truth[0]):
+                hint = SYMMETRY.format(e.names[k + 1])
+                return Kind.SYMMETRY, f"{hint} Where does it need a transpose?"
+    return None
+
+
+def symmetric_part(e: Evidence) -> Finding | None:
+    """The error is a skew matrix, or one times x: all that a quadratic form cannot see."""
+    r = e.residual
+    if e.order == 2:
+        r = r.reshape(len(r), e.f.x.size, e.f.x.size)
+        skew = e.vanishes((r + r.swapaxes(1, 2)).reshape(e.claim.shape))
+    elif e.several and e.claim.shape == e.points.shape and e.stands_out(r[P] - r[Q]):
+        moves, changes = (np.reshape(a[1:] - a[0], (len(a) - 1, -1)) for a in (e.points, r))
+        noise = abs(moves) @ e.bound.max(axis=0).ravel()
+        skew = bool((abs(np.sum(moves * changes, axis=1)) <= 4 * noise).all())
+        skew &= bool((np.sum(abs(moves * changes), axis=1) > 100 * noise).any())
+    else:
+        return None
+    hint = SYMMETRY.format("a matrix in it") + " Does its transpose contribute too?"
+    return (Kind.SYMMETRY, hint) if skew else None
+
+
+def one_entry(e: Evidence) -> Finding | None:
+    wrong, shape = e.wrong.any(axis=0), e.claim.shape[1:]
+    where = np.flatnonzero(wrong)
+    mirrored = e.order == 2 and len(where) == 2 and wrong.ndim == 2 and (wrong == wrong.T).all()
+    if wrong.size == 1 or not e.rest_agrees or not (len(where) == 1 or mirrored):
+        return None
+    entry = display.position(where[0], shape) + (", with its mirror image," if mirrored else "")
+    return Kind.ONE_ENTRY, (
+        f"Only one entry is wrong: entry {entry} differs and the others agree. "
+        "Check the ends of your loops and slices, and any entry that is treated specially."
+    )
+
+
+def chain_rule(e: Evidence) -> Finding | None:
+    """At each point the answer is a multiple of the truth, but not the same multiple."""
+    if not e.several or not all(e.stands_out(claim) for claim in e.claim):
+        return None
+    if any(e.fit(e.claim[k], e.truth[k], at=k) is None for k in (0, P, Q)):
+        return None
+    return Kind.CHAIN_RULE, (
+        f"Your result is off by a scalar factor that changes with {e.names[0]}. "
+        "Did the chain rule bring out the derivative of the outer function?"
+    )
+
+
+def diagonal_only(e: Evidence) -> Finding | None:
+    if not _square(e.claim) or e.claim.shape == e.points.shape:
+        return None
+    diagonal = np.eye(e.claim.shape[1], dtype=bool)
+    if e.claim[:, ~diagonal].any() or not e.wrong[:, ~diagonal].any():
+        return None
+    return Kind.MISSING_TERM, (
+        "Your matrix is diagonal, and the true one is not: the cross terms, "
+        f"between different entries of {e.names[0]}, are missing."
+    )
+
+
+def elementwise(e: Evidence) -> Finding | None:
+    if e.claim.shape != e.points.shape:
+        return None
+    name = e.names[0]
+    if e.fit(e.claim, e.truth * e.points) is not None:
+        hint = f"Each entry is multiplied by its entry of {name}, which should not be there."
+        return Kind.ELEMENTWISE, f"{hint} Is there a stray elementwise product?"
+    varies = e.everywhere and e.stands_out(e.claim[P] - e.claim[Q])
+    if varies and e.vanishes(mixing(e.claim)) and e.stands_out(mixing(e.truth)):
+        return Kind.ELEMENTWISE, (
+            f"In the true derivative the entries of {name} mix, and in yours they do not. "
+            "Did an elementwise `*` take the place of a matrix product `@`, or is a term missing?"
+        )
+    return None
+
+
+def _unexplained(e: Evidence) -> Finding:
+    hint = "Your result differs from the numerical one."
+    if e.several and not e.everywhere:
+        hint += " It is right at some other points, so check its conditions and thresholds."
+    elif e.several and e.vanishes(e.claim - e.claim[0]) and e.stands_out(e.truth - e.truth[0]):
+        hint += f" Yours does not change with {e.names[0]}, and the true one does:"
+        hint += " is a term, a factor or a condition missing?"
+    elif terms.has_curl(e):
+        hint += " It is not the gradient of any function,"
+        hint += " so check transposes, axes and the order of products."
+    return Kind.MISMATCH, f"{hint} Work out one entry of this example by hand."
+
+
+def _square(stack: Array) -> bool:
+    return stack.ndim == 3 and stack.shape[1] == stack.shape[2] > 1
+
+
+RULES = (
+    zero,
+    multiple,
+    transposed,
+    symmetric_part,
+    symmetric_data,
+    terms.named,
+    terms.penalty,
+    one_entry,
+    terms.constant,
+    chain_rule,
+    terms.broadcast,
+    diagonal_only,
+    elementwise,
+    terms.by_form,
+)

@@ -6,14 +6,16 @@ polynomial of degree four, so that it measures truncation, rounding and kinks al
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import EPS, Array
+from .arrays import EPS, Array, Mask
 
 RATIO = 4.1  # not a power of two, whose rounding errors would repeat from rung to rung
 SAFETY = 6.0  # an error bar is this many times the largest residual
+OUTPUTS_SEARCHED = 4  # for stairs, on each line through a vector-valued f
 
 # Weights on a window's rungs, coarse to fine, for values of the form a + b h² + c h⁴.
 _POWERS = np.vander(RATIO ** np.array([4.0, 2.0, 0.0]), increasing=True)
@@ -42,7 +44,7 @@ def ladder(top: float, rungs: int) -> Array:
     return top / RATIO ** np.arange(rungs)
 
 
-def windows(h: Array, ahead: Array, centre: Array, behind: Array, reach: Array) -> Estimate:
+def windows(h: Array, ahead: Array, centre: Array, behind: Array, reach: Array | float) -> Estimate:
     """An estimate for each window down the first axis. `reach` is the size of x in steps."""
     slopes, curvatures = (ahead - behind) / (2 * h), ((ahead - centre) + (behind - centre)) / h**2
     slope, curvature, step = _mix(_LIMIT, slopes), _mix(_LIMIT, curvatures), h[2:]
@@ -60,24 +62,79 @@ def _mix(weights: Array, rungs: Array) -> Array:
     return mixed
 
 
-def sharpest(each: Estimate, order: int) -> Estimate:
-    """The window with the narrowest error bar, among those that no finer window contradicts."""
-    error = np.where(_contradicted(each, order), np.inf, each.derivative(order)[1])
-    best = np.argmin(error, axis=0)[None]
+def sharpest(each: Estimate, order: int, among: Mask | bool = True) -> Estimate:
+    """The window with the narrowest error bar."""
+    best = np.argmin(np.where(among, each.derivative(order)[1], np.inf), axis=0)[None]
     return Estimate(*(np.take_along_axis(field, best, 0)[0] for field in each))
 
 
-def _contradicted(each: Estimate, order: int) -> Array:
-    """Windows too coarse to see a narrow feature of f, and all above them."""
+def climb(
+    line: Line, centre: Array, h: Array, reach: float, order: int
+) -> tuple[Estimate, Estimate]:
+    """The best estimate on a ladder that goes down to f's rounding noise, and its best rival.
+
+    A rival is a coarse window that finer ones contradict. Nearly always it has stepped over a
+    narrow feature of f, but it may be alone in seeing a term that rounding hides at fine steps.
+    Where there is none, the estimate is its own rival.
+    """
+    ahead, behind = line(h), line(-h)
+    each = windows(h[:, None], ahead, centre, behind, reach)
+    floor = np.zeros_like(centre)
+    varying = np.argsort(-np.nansum(abs(ahead - centre), axis=0), kind="stable")
+    for i in varying[:OUTPUTS_SEARCHED]:
+        output = Estimate(*(field[:, i] for field in each))
+        rises = np.stack([ahead[:, i], behind[:, i]], axis=1) - centre[i]
+        floor[i] = _stair_height(partial(_rise, line, centre, i), h, rises, output)
+    each = each._replace(roughness=np.maximum(each.roughness, floor))
+    each = Estimate(*(field[:-2] for field in each))  # the last two only sample the noise
+    contradicted = _contradicted(each, order)
+    rivals = contradicted | ~contradicted.any(axis=0)
+    return sharpest(each, order, ~contradicted), sharpest(each, order, rivals)
+
+
+def _contradicted(each: Estimate, order: int) -> Mask:
+    """Windows whose error bar has no point in common with all the finer ones."""
     value, error = each.derivative(order)
     low = np.fmax.accumulate((value - error)[::-1])[::-1]
     high = np.fmin.accumulate((value + error)[::-1])[::-1]
-    return low > high
+    return np.greater(low, high)
 
 
-def careful(line: Line, centre: Array, h: Array, reach: float, order: int) -> Estimate:
-    """The best estimate on a ladder long enough to reach f's rounding noise."""
-    ahead, behind = line(h), line(-h)
-    each = windows(h[:, None], ahead, centre, behind, np.asarray(reach))
-    each = Estimate(*(field[:-2] for field in each))  # the last two only sample the noise
-    return sharpest(each, order)
+def _rise(line: Line, centre: Array, i: int, t: float) -> float:
+    return float(line(np.array([t]))[0, i] - centre[i])
+
+
+def _stair_height(rise: Callable[[float], float], h: Array, rises: Array, each: Estimate) -> float:
+    """The height of the stairs that rounding has cut into f, or 0.
+
+    On one stair f looks smooth and has the wrong slope. So find the finest steps at which f stops
+    looking as it did, and see whether it bends there or jumps.
+    """
+    height, roughness = 0.0, each.roughness
+    for k in np.flatnonzero(roughness[:-1] > 30 * roughness[1:])[::-1]:
+        if roughness[k] <= 30 * height:
+            continue
+        trend = np.array([each.curvature[k + 1] / 2, each.slope[k + 1], 0.0])
+        ends = np.array([h[k], -h[k]])
+        departures = rises[k] - np.polyval(trend, ends)
+        side = np.argmax(abs(departures))
+        jump = _jump(rise, trend, ends[side], departures[side])
+        if not jump:
+            break
+        height = max(height, jump)
+    return height
+
+
+def _jump(rise: Callable[[float], float], trend: Array, end: float, departure: float) -> float:
+    """What bisection leaves of a departure from the trend: a jump stays, and a bend shrinks."""
+    a, b, at_a, at_b = 0.0, end, 0.0, departure
+    for _ in range(14):
+        if not abs(departure) / 200 < abs(at_b - at_a) < np.inf:
+            return 0.0
+        middle = (a + b) / 2
+        at_middle = rise(middle) - (trend[0] * middle + trend[1]) * middle
+        if abs(at_middle - at_a) > abs(at_b - at_middle):
+            b, at_b = middle, at_middle
+        else:
+            a, at_a = middle, at_middle
+    return float(np.nan_to_num(abs(at_b - at_a), posinf=0.0))

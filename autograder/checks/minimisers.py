@@ -1,11 +1,14 @@
 """Check a claimed minimiser of a convex function by looking for a lower point."""
 
+import numpy as np
+
 from .answers import Answer
-from .arrays import EPS, Args, Function, generic, largest
-from .descent import descend
+from .arrays import EPS, Array, Function, generic
+from .descent import descend, height
 from .objective import Objective
 from .trials import SIZES, Problem, Sizes, run_trials
-from .verdict import CheckFailed, Kind, Status, Verdict
+from .verdict import Kind, failed, undecided
+from .wording import Finding, scaled
 
 
 def check_minimiser(
@@ -15,7 +18,7 @@ def check_minimiser(
     *,
     seed: int = 0,
     sizes: Sizes = SIZES,
-    rtol: float = 1e-5,
+    rtol: float = 1e-6,
 ) -> None:
     """Raise unless `solve(*data)` minimises the convex `f(·, *data)` on every problem.
 
@@ -26,15 +29,49 @@ def check_minimiser(
         check_minimiser(lambda w, X, y: np.sum((X @ w - y) ** 2), fit, problem, seed=7)
     """
 
-    def judge(args: Args) -> None:
-        objective = Objective(f, args)
-        best = objective.remember("minimiser", lambda: descend(objective, objective.x))
-        claim = answer.read(answer(objective.data), objective.x.shape)
-        near = best + rtol * largest(best) * generic(4, *best.shape)
-        height, low, *others = objective.at([claim.copy(), best.copy(), *near])[:, 0]
-        if not height <= max(others) + 64 * EPS * abs(low):
-            hint = "Your point is not a minimiser: the objective is lower elsewhere."
-            raise CheckFailed(Verdict(Status.FAIL, Kind.NOT_MINIMISER, hint))
-
     answer = Answer(solve)
-    run_trials(judge, answer, problem, seed, sizes, f)
+    run_trials(
+        lambda args: _judge(Objective(f, args), answer, rtol), answer, problem, seed, sizes, f
+    )
+
+
+def _judge(f: Objective, answer: Answer, rtol: float) -> None:
+    """A failure rests on a lower point that was found, so a poor search fails no right answer."""
+    if f.centre.size != 1:
+        raise ValueError(f"f must return one number, not an array of shape {f.shape}")
+    best = f.remember("minimiser", lambda: descend(f, f.x.ravel()))
+    claim = answer.read(answer(f.data), f.x.shape).ravel()
+    rtol = rtol if answer.eps == EPS else max(rtol, 1e-4)
+    low, margin = f.remember(("minimum", rtol), lambda: _level(f, best, rtol))
+    if height(f, claim) < low - margin:  # the answer beat the search, so search on from there
+        best = descend(f, claim)
+        low, margin = _level(f, best, rtol)
+    if height(f, claim) > low + margin:
+        if height(f, 2 * best - f.x.ravel()) < low:
+            raise undecided(Kind.QUESTION_ERROR, "This objective seems to have no minimiser.")
+        kind, hint = _diagnose(f, claim, best, low + margin)
+        heights = (f"{height(f, claim):.12g}", f"{low:.12g}")
+        raise failed(kind, hint, (("objective at your point", "at a lower one"), heights))
+    if margin == np.inf:
+        hint = "The minimum seems to lie at the edge of the domain, where it cannot be confirmed."
+        raise undecided(Kind.UNRESOLVED, hint)
+
+
+def _level(f: Objective, best: Array, rtol: float) -> tuple[float, float]:
+    """f at `best`, and how much rounding and a relative error of `rtol` can raise it."""
+    size = abs(best) + 1e-3 * (abs(f.x.ravel()) if f.x.any() else 1)
+    moves = rtol * size * generic(6, best.size)
+    low = height(f, best)
+    rise = max(abs(height(f, point) - low) for point in best + np.concatenate([moves, -moves]))
+    return low, rise + 64 * EPS * abs(low)
+
+
+def _diagnose(f: Objective, claim: Array, best: Array, ceiling: float) -> Finding:
+    if height(f, claim) == np.inf:
+        return Kind.NOT_MINIMISER, "Your point is outside the objective's domain."
+    if height(f, -claim) <= ceiling:
+        return scaled("Your point", -1, f.args, whole=True)
+    ratio = float(claim @ best / (best @ best))
+    if np.count_nonzero(claim) > 2 and ratio and height(f, claim / ratio) <= ceiling:
+        return scaled("Your point", ratio, f.args, whole=True)
+    return Kind.NOT_MINIMISER, "Your point is not a minimiser: the objective is lower elsewhere."

@@ -18,7 +18,7 @@ MEMO_POINTS = 256  # the memo forgets its oldest point beyond this
 class Objective:
     """f(·, *data) near x. Its values are flat arrays, NaN outside its domain."""
 
-    def __init__(self, f: Function, args: Args) -> None:
+    def __init__(self, f: Function, args: Args, *, shared: bool = True) -> None:
         self.f, self.x, self.data = f, real(args[0]), args[1:]
         self._locked = [_read_only(datum) for datum in copies(self.data)]
         with context.playing("objective"):
@@ -27,7 +27,7 @@ class Objective:
             hint = "The objective is not finite at this point, so nothing can be checked there."
             raise undecided(Kind.QUESTION_ERROR, hint)
         self.shape, self.centre = value.shape, value.ravel()
-        self._known = self._shared()
+        self._known = self._shared() if shared else {}
 
     @property
     def args(self) -> Args:
@@ -45,6 +45,11 @@ class Objective:
     def unchanged(self) -> bool:
         """Whether f(x) is what it was: an answer may share global variables with f."""
         return bool(np.allclose(self.at([self.x.copy()])[0], self.centre, rtol=1e-12, atol=0))
+
+    def nearby(self, moves: Iterable[Array]) -> Array:
+        """x plus the first of `moves` that stays in f's domain, or x if none does."""
+        inside = (move for move in moves if np.isfinite(self.at([self.x + move])).all())
+        return self.x + next(inside, 0.0)
 
     def remember(self, key: Hashable, work: Callable[[], T]) -> T:
         """The result of `work`, which must depend on nothing but f, its inputs and `key`."""
@@ -72,8 +77,8 @@ class Objective:
         nearby = self.at([self.x + 0.01 * size * generic(*self.x.shape)])
         if not np.isfinite(nearby).all():
             return {}
-        code = getattr(self.f, "__code__", type(self.f))
-        key = (code, _digest([self.x, self.centre, nearby, *self.data]))
+        code: Any = getattr(self.f, "__code__", type(self.f))
+        key: Hashable = (code, _digest([self.x, self.centre, nearby, *self.data]))
         if key not in memo and len(memo) >= MEMO_POINTS:
             del memo[next(iter(memo))]
         page: dict[Hashable, Any] = memo.setdefault(key, {})

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .answers import Answer, as_numbers, precision
+from .answers import Answer, no_result
 from .arrays import EPS, Args, Array, Function, copies, largest, real
 from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
 from .verdict import Kind, Verdict, failed
@@ -78,13 +78,15 @@ def check_eigenvector(
     """
 
     def judge(A: Array, v: Array, length: float, eps: float) -> None:
-        if which not in ("largest", "smallest", "any") or largest(A - A.T) > 1e-12 * largest(A):
+        if which not in ("largest", "smallest", "any") or largest(A - A.T) > 1e-9 * largest(A):
             raise ValueError("the matrix must be symmetric, and which largest, smallest or any")
-        spectrum, rayleigh = np.linalg.eigvalsh(A), v @ A @ v
+        (spectrum, vectors), rayleigh = np.linalg.eigh(A), v @ A @ v
         slack = max(rtol, 100 * eps) * largest(spectrum)
         if np.linalg.norm(A @ v - rayleigh * v) > slack:
             hint = "Your vector is not an eigenvector: the matrix changes its direction."
-            raise failed(Kind.NOT_EIGENVECTOR, f"{hint} Did you take a row in place of a column?")
+            if (abs(abs(vectors) - abs(v)).max(axis=1) < 1e-4).any():
+                hint += " Did you take a row of the eigenvector matrix in place of a column?"
+            raise failed(Kind.NOT_EIGENVECTOR, hint)
         if which != "any" and abs(rayleigh - spectrum[-1 if which == "largest" else 0]) > slack:
             hint = f"Your vector is an eigenvector, but not one of the {which} eigenvalue."
             raise failed(Kind.WRONG_EIGENVALUE, f"{hint} In what order do the eigenvalues come?")
@@ -137,7 +139,7 @@ def _holds(holds: Function, answer: Answer, args: Args, hint: str, shape: Functi
         outcome = holds(result, *copies(args))
     except Exception:
         if result is None:
-            as_numbers(result)  # a missing `return` is the student's, whatever it broke
+            raise no_result() from None  # the student's, whatever it broke
         raise
     if isinstance(outcome, str):
         raise failed(Kind.PROPERTY, outcome or hint)
@@ -166,6 +168,6 @@ def _check_direction(
             raise failed(Kind.ZERO, "Your vector is zero, and the zero vector does not count.")
         scaled = v / largest(v)  # so that its square neither overflows nor vanishes
         norm = float(np.linalg.norm(scaled))
-        holds(A, scaled / norm, norm * largest(v), precision(v))
+        holds(A, scaled / norm, norm * largest(v), answer.eps)
 
     run_trials(judge, answer, problem, seed, sizes, matrix)

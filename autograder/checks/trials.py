@@ -100,6 +100,9 @@ def blaming_the_question() -> Iterator[None]:
 @contextmanager
 def guarded() -> Iterator[None]:
     """Keep stderr clean, since nbgrader gives 0 for a warning, and let out verdicts alone."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        with blaming_the_question():
-            yield
+    with (
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        blaming_the_question(),
+    ):
+        yield

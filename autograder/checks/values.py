@@ -1,17 +1,24 @@
 """Check a result against the one right value."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import display
-from .answers import Answer, as_numbers, precision
-from .arrays import EPS, Args, Array, Function, Mask, copies, largest, real
+from .answers import Answer, as_numbers, no_result
+from .arrays import EPS, Args, Array, Function, copies, is_float_array, largest, real
 from .mistakes import Mistakes, recognised
 from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
-from .verdict import CheckFailed, Kind, Status, Verdict, failed
+from .verdict import CheckFailed, Kind, Verdict, failed
+from .wording import Finding, near, scaled
 
 RTOL, ATOL = 1e-6, 1e-12
+UNEXPECTED = "Your result is not the expected one."
+
+
+class Tolerance(NamedTuple):
+    rtol: float
+    atol: float
 
 
 def check_value(
@@ -37,9 +44,11 @@ def check_value(
     """
 
     def judge(args: Args) -> None:
-        _judge(expected, student, args, mistakes, rtol, atol)
+        _judge(expected, student, args, mistakes, Tolerance(rtol, atol))
 
-    student = Answer(answer if callable(answer) or problem else lambda: answer)
+    student = Answer(
+        answer if callable(answer) or callable(problem) or len(problem) else lambda: _given(answer)
+    )
     if callable(problem):
         run_trials(judge, student, problem, seed, sizes, expected)
     else:
@@ -59,47 +68,57 @@ def compare_value(
     def verdict() -> Verdict:
         student = Answer(answer)
         with showing(expected, args):
-            _judge(expected, student, args, mistakes, rtol, atol)
+            _judge(expected, student, args, mistakes, Tolerance(rtol, atol))
         return student.passed()
 
     return verdict_of(verdict)
 
 
+def _given(variable: Any) -> Any:
+    if variable is None or variable is ...:
+        raise NotImplementedError
+    return variable
+
+
 def _judge(
-    expected: Any, answer: Answer, args: Args, mistakes: Mistakes, rtol: float, atol: float
+    expected: Any, answer: Answer, args: Args, mistakes: Mistakes, within: Tolerance
 ) -> None:
     def same(wrong: Any) -> bool:
-        _match(wrong, result, Answer(answer.function), rtol, atol)
+        _match(wrong, result, Answer(answer.function), args, within)
         return True
 
     truth = expected(*copies(args)) if callable(expected) else expected
     result = answer(args)
     try:
-        _match(truth, result, answer, rtol, atol)
+        _match(truth, result, answer, args, within)
     except CheckFailed as error:
         if known := recognised(mistakes, args, same):
-            table = error.verdict.table
-            raise CheckFailed(Verdict(Status.FAIL, known.kind, known.hint, table=table)) from None
+            raise failed(known.kind, known.hint, error.verdict.table) from None
         raise
 
 
-def _match(truth: Any, result: Any, answer: Answer, rtol: float, atol: float) -> None:
+def _match(truth: Any, result: Any, answer: Answer, args: Args, within: Tolerance) -> None:
+    if result is None and truth is not None:
+        raise no_result()
     if isinstance(truth, tuple):
-        for part, given in zip(truth, _parts(result, len(truth)), strict=True):
-            _match(part, given, answer, rtol, atol)
+        for k, (part, given) in enumerate(zip(truth, _parts(result, len(truth)), strict=True)):
+            try:
+                _match(part, given, answer, args, within)
+            except CheckFailed as error:
+                verdict = error.verdict
+                hint = f"Look at item {k + 1} of {len(truth)}. {verdict.hint}"
+                raise failed(verdict.kind, hint, verdict.table) from None
     elif truth is None or isinstance(truth, str | bool | np.bool_):
         _match_exactly(truth, result)
     else:
-        _match_numbers(real(truth), result, answer, rtol, atol)
+        _match_numbers(truth, result, answer, args, within)
 
 
 def _parts(result: Any, count: int) -> list[Any]:
-    if isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim):
-        if len(result) == count:
-            return list(result)
-    elif result is None:
-        as_numbers(result)
-    raise failed(Kind.SHAPE, f"Your result should be a tuple of {count} values.")
+    listed = result.ndim > 0 if isinstance(result, np.ndarray) else isinstance(result, tuple | list)
+    if not listed or len(result) != count:
+        raise failed(Kind.SHAPE, f"Your result should be a tuple of {count} values.")
+    return list(result)
 
 
 def _match_exactly(truth: Any, result: Any) -> None:
@@ -110,18 +129,38 @@ def _match_exactly(truth: Any, result: Any) -> None:
         result, truth = bool(given.item()), bool(truth)
     if not (isinstance(result, type(truth)) and result == truth):
         table = (("yours", "expected"), (display.text(result), display.text(truth)))
-        hint = "Your result is not the expected one."
-        raise CheckFailed(Verdict(Status.FAIL, Kind.MISMATCH, hint, table=table))
+        raise failed(Kind.MISMATCH, UNEXPECTED, table)
 
 
-def _match_numbers(truth: Array, result: Any, answer: Answer, rtol: float, atol: float) -> None:
+def _match_numbers(value: Any, result: Any, answer: Answer, args: Args, within: Tolerance) -> None:
+    truth = real(value)
     if not np.isfinite(truth).all():
         raise ValueError("the expected value is not finite")
     claim = answer.read(result, truth.shape)
-    if precision(claim) > EPS:
-        rtol = max(rtol, 1e-4)
-    wrong: Mask = abs(claim - truth) > atol + rtol * largest(truth)
-    if wrong.any():
-        kind, hint = Kind.MISMATCH, "Your result is not the expected one."
-        table = display.table(claim, truth, wrong, "expected")
-        raise CheckFailed(Verdict(Status.FAIL, kind, hint, table=table))
+    slack = within.atol + within.rtol * largest(truth)
+    if answer.eps > EPS:  # a small result may be what is left of larger numbers
+        inputs = max((largest(arg) for arg in args if is_float_array(arg)), default=0.0)
+        slack = max(slack, 1e-4 * largest(truth), 1e-6 * min(inputs, 1))
+    if np.asarray(value).dtype.kind in "biu":  # a count that is off by one is wrong
+        slack = min(slack, 0.25)
+    if (wrong := abs(claim - truth) > slack).any():
+        kind, hint = _pattern(claim, truth, slack, args)
+        raise failed(kind, hint, display.table(claim, truth, wrong, "expected"))
+
+
+def _pattern(claim: Array, truth: Array, slack: float, args: Args) -> Finding:
+    wrong = np.flatnonzero(abs(claim - truth) > slack)
+    if claim.ndim == 2 and claim.shape == truth.T.shape and largest(claim.T - truth) <= slack:
+        return Kind.TRANSPOSE, "Your result is the transpose of the expected one."
+    ratio = float(np.sum(claim * truth) / np.sum(truth * truth))
+    if ratio and largest(claim / ratio - truth) <= slack < 1e-3 * largest(truth):
+        # Any number is a multiple of any other, so few numbers need a ratio that is no accident.
+        varied = len(np.unique(abs(truth[abs(truth) > slack]))) > 2
+        inexact = (truth * 1024 % 1).any()
+        finding = scaled("Your result", ratio, args, whole=True)
+        simple = finding[0] is not Kind.FACTOR or near(ratio, 2) or near(ratio, 0.5)
+        if varied or (simple and inexact) or near(ratio, -1):
+            return finding
+    if len(wrong) == 1 and truth.size > 2:
+        return Kind.ONE_ENTRY, f"Only entry {display.position(wrong[0], truth.shape)} is wrong."
+    return Kind.MISMATCH, UNEXPECTED

@@ -37,10 +37,12 @@ class Kind(StrEnum):
     TRANSPOSE = "transpose", "missed or added a transpose"
     ONE_ENTRY = "one_entry", "got one entry wrong"
     MISSING_TERM = "missing_term", "left out a term"
-    EXTRA_TERM = "extra_term", "added a term"
+    WRONG_TERM = "wrong_term", "left out or mistook one term"
     TERM_FACTOR = "term_factor", "gave one term the wrong weight"
     SYMMETRY = "symmetric_assumed", "assumed a matrix symmetric"
     ELEMENTWISE = "elementwise_vs_matmul", "confused an elementwise and a matrix product"
+    CHAIN_RULE = "chain_rule", "missed a factor of the chain rule"
+    BROADCAST = "broadcast", "added a number to every entry"
     ZERO = "zero", "returned zeros"
     MISMATCH = "mismatch", "gave other values"
 
@@ -125,8 +127,8 @@ class Inconclusive(VerdictError):
     """The check could not decide. That is never the student's failure."""
 
 
-def failed(kind: str, hint: str) -> CheckFailed:
-    return CheckFailed(Verdict(Status.FAIL, kind, hint))
+def failed(kind: str, hint: str, table: tuple[Row, ...] = ()) -> CheckFailed:
+    return CheckFailed(Verdict(Status.FAIL, kind, hint, table=table))
 
 
 def undecided(kind: Kind, hint: str) -> Inconclusive:
