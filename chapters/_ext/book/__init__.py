@@ -5,19 +5,10 @@ from sphinx.util.typing import ExtensionMetadata
 
 from . import alone, boxes, execution, folds, formulas, guards, notebooks, sources, theme, weight
 
+MODULES = (sources, execution, guards, alone, boxes, folds, formulas, notebooks, weight, theme)
+
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for module in (
-        sources,
-        execution,
-        guards,
-        alone,
-        boxes,
-        folds,
-        formulas,
-        notebooks,
-        weight,
-        theme,
-    ):
+    for module in MODULES:
         module.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

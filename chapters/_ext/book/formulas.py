@@ -1,17 +1,20 @@
 """Typeset formulas with KaTeX during the build, and refuse those that it cannot read."""
 
+import json
 import re
 from functools import cache
+from pathlib import Path
+from subprocess import PIPE, Popen
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
-from sphinxcontrib import katex
 
 logger = logging.getLogger(__name__)
 
+SHORT = 20  # characters of LaTeX: such a formula fits any line, so it is not broken across two
 PUNCTUATION = re.compile(r"[,.;:?!)]+")
 CLOSING = "</span>" * 3  # of .base, .katex-html and .katex
 
@@ -27,21 +30,35 @@ def attach_punctuation(app: Sphinx, page: nodes.document, name: str) -> None:
 
 
 @cache
+def katex() -> Popen[str]:
+    # Over pipes, because sphinxcontrib-katex now and then connects before its server listens.
+    script = Path(__file__).with_name("katex.js")
+    return Popen(["node", script], stdin=PIPE, stdout=PIPE, encoding="utf-8")
+
+
+@cache
 def typeset(latex: str, display: bool) -> str:
-    options = {"displayMode": display, "throwOnError": True, "strict": "error"}
-    return str(katex.render_latex(latex, options))
+    process = katex()
+    assert process.stdin and process.stdout
+    print(json.dumps([latex, display]), file=process.stdin, flush=True)
+    answer: dict[str, str] = json.loads(process.stdout.readline())
+    if "error" in answer:
+        raise ValueError(answer["error"])
+    return answer["html"]
 
 
 def markup(node: nodes.Element, display: bool) -> str:
     try:
         return typeset(node.astext(), display)
-    except katex.KaTeXError as error:
+    except ValueError as error:
         logger.warning(f"bad formula {node.astext().strip()}: {error}", location=node)
         return ""
 
 
 def visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     html = markup(node, display=False)
+    if len(node.astext()) <= SHORT and html.count('class="base"') > 1:
+        html = html.replace('class="katex"', 'class="katex whole"')
     if mark := node.get("punctuation"):
         # Once for screen readers, and once at the end of the last piece that cannot break.
         html = html.replace("</math>", f"</math>{mark}").removesuffix(CLOSING) + mark + CLOSING
@@ -59,6 +76,5 @@ def visit_display(writer: HTML5Translator, node: nodes.math_block) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    katex.STARTUP_TIMEOUT = katex.RENDER_TIMEOUT = 60  # a busy machine is not a bad formula
     app.connect("doctree-resolved", attach_punctuation, priority=700)  # after the notebook
     app.add_html_math_renderer("katex", (visit_inline, None), (visit_display, None))

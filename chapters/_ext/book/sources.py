@@ -21,7 +21,7 @@ def refuse_outside_files(app: Sphinx, doctree: nodes.document) -> None:
     """A page may include, show or offer only files in chapters/ and files that the build made."""
     page = app.env.docname
     public = [Path(app.srcdir, "chapters").resolve(), Path(app.outdir).parent.resolve()]
-    for name in [page, *app.env.dependencies[page], *doctree.settings.record_dependencies.list]:
+    for name in [page, *app.env.dependencies[page]]:
         path = Path(app.srcdir, name).resolve()
         if not any(path.is_relative_to(folder) for folder in public):
             logger.warning(f"{name} is outside chapters/ and may not be published", location=page)

@@ -1,4 +1,4 @@
-"""Halve a page's weight without moving a pixel.
+"""Cut a page's weight by a third without moving a pixel.
 
 A chapter has hundreds of formulas, and KaTeX writes a kilobyte or two of spans for each.
 """
