@@ -7,12 +7,14 @@ has changed, and after a failure, or else a second build would pass by skipping 
 import hashlib
 import json
 import os
+import re
 from pathlib import Path
 
 from jupyter_client.manager import AsyncKernelManager
 from myst_nb.core.execute.inline import ModifiedNotebookClient
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx_proof.domain import ProofDomain
 
 INPUTS = (
     "autograder/__init__.py",
@@ -62,14 +64,24 @@ class EncryptedKernel(AsyncKernelManager):
     transport_encryption = "auto"
 
 
+def run_removed_cells(app: Sphinx, page: str, source: list[str]) -> None:
+    """MyST-NB runs a remove-cell only on reaching the next cell, too late for an {eval} between."""
+    tag = r"""(?m)^(:?tags: *\[.*?)["']?remove-cell["']?"""
+    source[0] = re.sub(tag, r"\1remove-input, remove-output", source[0])
+
+
 def run_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     app.parallel = os.cpu_count() or 1  # jupyter-book has no option for this
+    # Both are safe and omit to say so: one acts after reading, the other's domain holds no data.
+    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
+    ProofDomain.merge_domaindata = lambda *_: None
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
     """An edit can renumber or remove something that an unchanged page refers to."""
     app.parallel = 1  # there is one connection to KaTeX
+    Path(app.outdir, "searchindex.js").unlink(missing_ok=True)  # it keeps words that have gone
     return env.found_docs
 
 
@@ -79,5 +91,6 @@ def setup(app: Sphinx) -> None:
     app.connect("env-get-outdated", ledger.outdated)
     app.connect("env-before-read-docs", ledger.forget)
     app.connect("build-finished", ledger.record, priority=900)
+    app.connect("source-read", run_removed_cells)
     app.connect("env-before-read-docs", run_in_parallel)
     app.connect("env-updated", write_every_page)

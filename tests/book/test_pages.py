@@ -1,0 +1,96 @@
+"""What must hold for every page of the built site."""
+
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
+BUDGET = 1_200_000
+
+SETTLE = """async () => {
+  document.body.offsetHeight;  // lays the page out, which starts loading its fonts
+  await document.fonts.ready;
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
+UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
+WEIGHT = """performance.getEntries()
+  .filter((entry) => entry.decodedBodySize && !entry.name.includes("/_images/"))
+  .reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
+# The text of the paragraphs that make the page scroll sideways, if it does.
+TOO_WIDE = """() => {
+  const root = document.documentElement;
+  if (root.scrollWidth <= root.clientWidth) return [];
+  const wide = [...document.querySelectorAll("p")].filter((p) => p.scrollWidth > p.clientWidth);
+  return [`${root.scrollWidth} px`, ...wide.map((p) => p.innerText)];
+}"""
+PROSE = """() => {
+  const main = document.querySelector("main").cloneNode(true);
+  main.querySelectorAll(".katex, pre, code, textarea").forEach((node) => node.remove());
+  return main.textContent;
+}"""
+# Formulas are nine tenths of a page's elements, and axe has no rule for their insides.
+BLANK_FORMULAS = """() => {
+  const pieces = [...document.querySelectorAll(".katex .base")];
+  const widths = pieces.map((piece) => piece.offsetWidth);
+  pieces.forEach((piece, i) => { piece.replaceChildren(); piece.style.width = `${widths[i]}px`; });
+  document.querySelectorAll("math").forEach((math) => math.replaceChildren(math.textContent));
+}"""
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .filter(({ impact }) => ["serious", "critical"].includes(impact))
+  .map(({ id, nodes }) => `${id}: ${nodes[0].html}`)"""
+
+
+def test_page_in_the_browser(page, serve, site, address):
+    page.goto(serve(site) + address)
+    expect(page.locator("h1")).to_have_count(1)
+    page.evaluate(UNFOLD)
+    page.evaluate(SETTLE)
+    assert 0 < page.evaluate(WEIGHT) <= BUDGET
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+    unrendered = re.findall(
+        r".{0,30}(?:\\[a-zA-Z]+|[_^]\{|\$\$|\{[a-z:]+\}).{0,30}", page.evaluate(PROSE)
+    )
+    assert not unrendered
+
+    for size in (PHONE, DESKTOP):
+        page.set_viewport_size(size)
+        assert not page.evaluate(TOO_WIDE)
+
+    # Width and colours are independent, so two of the four combinations cover both.
+    page.evaluate(BLANK_FORMULAS)
+    page.add_script_tag(path=AXE)
+    for size, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        page.evaluate(SETTLE)
+        assert not page.evaluate(SERIOUS)
+
+    menu = page.locator("#contents")
+    expect(menu).to_be_hidden()
+    page.locator("button.menu").click()
+    expect(menu.locator("a").first).to_be_in_viewport()
+
+
+@cache
+def ids_and_links(path: Path) -> tuple[list[str], list[str]]:
+    tags = BeautifulSoup(path.read_text(), "html.parser").find_all(True)
+    links = [tag[key] for tag in tags for key in ("href", "src", "action") if tag.has_attr(key)]
+    return [tag["id"] for tag in tags if tag.has_attr("id")], links
+
+
+def test_links_lead_somewhere(site, address):
+    path = site / address
+    ids, links = ids_and_links(path)
+    assert len(ids) == len(set(ids))
+    for link in map(urlsplit, links):
+        if link.scheme in ("http", "https", "mailto"):
+            continue
+        target = (path.parent / unquote(link.path)).resolve() if link.path else path
+        assert target.is_file() and target.is_relative_to(site), link
+        if link.fragment:
+            assert unquote(link.fragment) in ids_and_links(target)[0], link
