@@ -18,6 +18,11 @@ if {package!r} not in sys.modules:
     _archive.write_bytes(base64.b64decode({payload!r}))
     sys.path.insert(0, str(_archive))"""
 
+DATA_LINES = """
+
+if not pathlib.Path({name!r}).exists():
+    pathlib.Path({name!r}).write_bytes(base64.b64decode({payload!r}))"""
+
 # Collapses the cell in JupyterLab, VS Code and Colab.
 COLLAPSED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
 
@@ -33,10 +38,18 @@ def archive(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as zipped:
         for name, content in files.items():
-            zipped.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            zipped.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def setup_cell(files: Mapping[str, bytes], package: str = "autograder") -> str:
     """Code that makes `files` importable, unless `package` has been imported already."""
     return SETUP_CELL.format(package=package, payload=base64.b64encode(archive(files)).decode())
+
+
+def data_lines(files: Mapping[str, bytes]) -> str:
+    """Lines to follow a set-up cell, which write out `files` unless they are there."""
+    payloads = {name: base64.b64encode(content).decode() for name, content in files.items()}
+    return "".join(DATA_LINES.format(name=name, payload=text) for name, text in payloads.items())

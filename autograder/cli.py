@@ -1,0 +1,159 @@
+"""The `autograder` command. Each verb imports what it needs, so that `--help` is quick."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .course.errors import Refusal
+
+if TYPE_CHECKING:
+    from .course.folder import Course
+
+Arguments = argparse.Namespace
+
+WAYS_ON = """\
+Nothing was graded. The ways on:
+  - Grade on Linux 5.13 or later with libseccomp. Docker and WSL 2 will do.
+  - Run `autograder gradescope ASSIGNMENT`, and grade on Gradescope.
+  - Add --unconfined, if you trust every submission with your files and the solutions."""
+
+
+def release(args: Arguments) -> Iterator[str]:
+    """Prove each exercise's tests, then write the students' notebooks and the gradebook."""
+    from .course.release import release
+
+    return release(args.course, args.exercises, args.assignments)
+
+
+def due(args: Arguments) -> Iterator[str]:
+    """Set an assignment's due date, or give one student an extension."""
+    from .course.due import set_due
+
+    return set_due(_course(args), args.assignment, args.date, args.student)
+
+
+def collect(args: Arguments) -> Iterator[str]:
+    """Sort a download from Canvas, Moodle, Blackboard or Brightspace, or a folder, by student."""
+    from .course.collect import collect
+
+    return collect(_course(args), args.assignment, args.path)
+
+
+def grade(args: Arguments) -> Iterator[str]:
+    """Grade the work handed in, and write feedback and the class report. Manual marks stay."""
+    from .runner.pool import Pool, cores
+    from .runner.sandbox import CannotConfine, Seal
+
+    course = _course(args)
+    seal = Seal.NONE if args.unconfined else Seal.LANDLOCK
+    with Pool(args.jobs or cores(), course.settings, seal) as pool:
+        from .course.grade import grade  # nbgrader loads while the judges warm up
+
+        try:
+            yield from grade(course, args.assignment, pool)
+        except CannotConfine as error:
+            raise Refusal(f"Students' code cannot be confined here: {error}.\n{WAYS_ON}") from None
+
+
+def export(args: Arguments) -> Iterator[str]:
+    """Write the grades as CSV, and bring the feedback pages up to date with manual marks."""
+    from .course.export import export
+
+    return export(_course(args), args.assignments, args.to, args.into, args.column, args.partial)
+
+
+def gradescope(args: Arguments) -> Iterator[str]:
+    """Build an autograder zip to upload to Gradescope."""
+    from .course.gradescope import build
+
+    return build(_course(args), args.assignment, args.to)
+
+
+def _course(args: Arguments) -> "Course":
+    from .course.folder import Course
+
+    return Course(args.course)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 up")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="autograder",
+        description="Release, collect, grade and export the assignments of an nbgrader course.",
+        epilog="Exit status: 0 done, 1 refused or failed, 2 wrong usage, 130 interrupted.",
+    )
+    verbs = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    add = {}
+    for verb in (release, due, collect, grade, export, gradescope):
+        command = verbs.add_parser(verb.__name__, help=verb.__doc__, description=verb.__doc__)
+        command.set_defaults(verb=verb)
+        add[verb] = command.add_argument
+        add[verb](
+            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+        )
+    for verb in (due, collect, grade, gradescope):
+        add[verb]("assignment", metavar="ASSIGNMENT", help="its name, such as matrix-derivatives")
+    for verb in (release, export):
+        add[verb]("assignments", nargs="*", default=[], metavar="ASSIGNMENT", help="default: all")
+
+    add[release](
+        "--exercises",
+        type=Path,
+        default=Path("exercises"),
+        metavar="DIR",
+        help="default: exercises",
+    )
+    add[due]("date", metavar="DATE", help='such as "2027-02-01 23:59 America/Vancouver"')
+    add[due]("--student", metavar="ID", help="move the date for this student alone")
+    add[collect]("path", type=Path, metavar="PATH", help="a zip or a folder")
+    add[grade]("--jobs", type=_positive, metavar="N", help="how many at once (default: every core)")
+    add[grade]("--unconfined", action="store_true", help="let students' code read your files")
+    add[export]("--to", type=Path, required=True, metavar="FILE", help="the CSV file to write")
+    add[export](
+        "--into",
+        type=Path,
+        metavar="LMS_FILE",
+        help="a Canvas gradebook or Moodle worksheet to fill in",
+    )
+    add[export](
+        "--column", metavar="HEADER", help="the column to fill in, if its name does not tell"
+    )
+    add[export]("--partial", action="store_true", help="give totals that still wait for a marker")
+    add[gradescope](
+        "--to", type=Path, metavar="FILE", help="default: COURSE/gradescope/ASSIGNMENT.zip"
+    )
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parser().parse_args(argv)
+    try:
+        for line in args.verb(args):
+            print(_harmless(line), flush=True)
+    except Refusal as refusal:
+        print(_harmless(str(refusal)), file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(
+            f"{error}. Nothing stored before is lost: remove the cause and run this again.",
+            file=sys.stderr,
+        )
+        return 1
+    except KeyboardInterrupt:
+        print(
+            "Interrupted. Nothing stored before is lost: run this again to finish.", file=sys.stderr
+        )
+        return 130
+    return 0
+
+
+def _harmless(text: str) -> str:
+    """Students choose file names and error messages, and those must not drive the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)

@@ -1,0 +1,1 @@
+"""The nbgrader course: release, collect, gradebook, feedback, export."""

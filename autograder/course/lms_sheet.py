@@ -1,0 +1,117 @@
+"""A Canvas gradebook or a Moodle worksheet: whose each row is, and where marks go."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .errors import Refusal
+from .pages import number
+from .spreadsheet import Table, read_table
+
+NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+PARTICIPANT = re.compile(r"[^\d@]+(\d+)")  # "Participant 12", in any language
+LOGINS = ("sis login id", "sis user id", "email address", "id number", "username")
+
+
+@dataclass
+class Row:
+    cells: list[str]
+    lms_id: str
+    logins: list[str]  # other ids, which a course that uses nbgrader's exchange may go by
+
+
+@dataclass
+class LmsSheet:
+    path: Path
+    table: Table
+    rows: list[Row]
+    points: dict[int, str]  # what each column that takes marks is out of
+    is_for_one_assignment: bool
+
+    def column(self, wanted: str) -> int | None:
+        """The column that this header, or this assignment's name, points to."""
+        header = self.table.rows[0]
+        titles = {i: _words(re.sub(r"\(\d+\)\s*$", "", header[i])) for i in self.points}
+        matches = (
+            [i for i in self.points if _words(header[i]) == _words(wanted)]
+            or [i for i in titles if titles[i] == _words(wanted)]
+            or [i for i in titles if f" {_words(wanted)} " in f" {titles[i]} "]
+        )
+        if len(matches) > 1:
+            raise self.no_column(wanted)
+        return matches[0] if matches else None
+
+    def no_column(self, wanted: str) -> Refusal:
+        choices = "; ".join(self.table.rows[0][index] for index in self.points) or "none has points"
+        return Refusal(
+            f"{self.path} has no one column for {wanted}. Name it with --column: {choices}."
+        )
+
+    def fill(self, row: Row, column: int, share: float) -> None:
+        """`share` is of the full marks. The decimal sign is the file's own."""
+        points = self.points[column]
+        mark = number(share * float(points.replace(",", ".")))
+        row.cells[column] = mark.replace(".", ",") if self._has_decimal_commas else mark
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        numbers = [
+            row[i] for row in self.table.rows[1:] for i in self.points if NUMBER.fullmatch(row[i])
+        ]
+        return any("," in text for text in [*self.points.values(), *numbers])
+
+
+def read_sheet(path: Path) -> LmsSheet:
+    table = read_table(path)
+    header = [_words(title) for title in table.rows[0]] if table.rows else []
+    logins = [header.index(title) for title in LOGINS if title in header]
+    body = table.rows[1:]
+
+    def row(cells: list[str], lms_id: str) -> Row:
+        return Row(cells, lms_id, [cells[index].strip() for index in logins])
+
+    if "student" in header and "id" in header:
+        place = header.index("id")
+        rows = [row(cells, cells[place].strip()) for cells in body if cells[place].strip()]
+        return LmsSheet(path, table, rows, _canvas_points(path, body, header), False)
+    place = header.index("identifier") if "identifier" in header else 0
+    rows = [row(c, found[1]) for c in body if (found := PARTICIPANT.fullmatch(c[place].strip()))]
+    if rows and 2 * len(rows) > len(body):
+        return LmsSheet(path, table, rows, _moodle_points(path, rows, header), True)
+    raise Refusal(
+        f"{path} is neither a Canvas gradebook (with columns Student and ID) nor a Moodle "
+        "grading worksheet (with Identifier and Grade). Give the file that the LMS exports."
+    )
+
+
+def _canvas_points(path: Path, body: list[list[str]], header: list[str]) -> dict[int, str]:
+    for cells in body:
+        if _words(cells[header.index("student")]) == "points possible":
+            return {i: text.strip() for i, text in enumerate(cells) if _is_positive(text)}
+    raise Refusal(f"{path} has no row of Points Possible. Export the gradebook from Canvas again.")
+
+
+def _moodle_points(path: Path, rows: list[Row], header: list[str]) -> dict[int, str]:
+    """In any language, the maximum is the same in every row and stands right of the grade."""
+    if "grade" in header and "maximum grade" in header:
+        pairs = [(header.index("grade"), header.index("maximum grade"))]
+    else:
+        pairs = [(index - 1, index) for index in range(2, len(header))]
+    for grade, maximum in reversed(pairs):
+        first, *others = {row.cells[maximum].strip() for row in rows}
+        takes_marks = all(NUMBER.fullmatch(row.cells[grade].strip() or "0") for row in rows)
+        if _is_positive(first) and not others and takes_marks:
+            return {grade: first}
+    raise Refusal(
+        f"{path} has no Grade column with a Maximum Grade beside it. "
+        "Set the assignment to be graded in points, and download the worksheet again."
+    )
+
+
+def _is_positive(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text.strip()) and text.strip(" 0.,"))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

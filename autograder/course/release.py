@@ -1,0 +1,94 @@
+"""Turn exercises into an nbgrader course, once their tests have been proved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.preprocessors import SaveCells
+
+from ..runner.assignment import grade_id
+from ..runner.judge import Judge
+from ..runner.probe import first_sandbox
+from ..runner.sandbox import Seal
+from .errors import Refusal
+from .exercise import Exercise, read_exercise
+from .files import write_folder
+from .folder import Course
+from .gradebook import open_gradebook
+from .proof import slips
+from .versions import Versions, versions
+
+
+def exercise_files(folder: Path, names: Sequence[str]) -> list[Path]:
+    found = {path.stem: path for path in sorted(folder.glob("*.md")) if path.stem != "README"}
+    if not found:
+        raise Refusal(
+            f"{folder} holds no exercises. Give --exercises the folder of their .md files."
+        )
+    for name in names:
+        if name not in found:
+            raise Refusal(f"{folder} has no {name}.md. Choose among: {', '.join(found)}.")
+    return [found[name] for name in names or found]
+
+
+def release(root: Path, folder: Path, names: Sequence[str]) -> Iterator[str]:
+    """Nothing is written until every exercise has passed, so a refusal leaves the course whole."""
+    exercises = [read_exercise(path) for path in exercise_files(folder, names)]
+    made = [versions(exercise) for exercise in exercises]
+    course = Course.create(root)
+    with course.locked():
+        _prove(course, exercises, made)
+        with open_gradebook(course) as book:
+            collected = [_check_same_cells(course, book, exercise) for exercise in exercises]
+            for exercise, version, is_collected in zip(exercises, made, collected, strict=True):
+                _store(course, book, exercise, version)
+                points = sum(cell.points or 0 for cell in version.assignment.graded)
+                file = course.path("release", exercise.name) / f"{exercise.name}.ipynb"
+                yield f"Released {file} ({points:g} points)."
+                if is_collected:
+                    yield f"  Run `autograder grade {exercise.name}` to regrade."
+
+
+def _prove(course: Course, exercises: list[Exercise], made: list[Versions]) -> None:
+    """Only the author's own code runs here, so a machine that cannot confine it may go on."""
+    with closing(first_sandbox(course.settings, [Seal.LANDLOCK, Seal.NONE])) as sandbox:
+        for exercise, version in zip(exercises, made, strict=True):
+            for cell, text in slips(Judge(version.assignment, sandbox)):
+                raise exercise.slip(exercise.lines[cell.id] - 1, text)
+
+
+def _check_same_cells(course: Course, book: Any, exercise: Exercise) -> bool:
+    """Whether work has been handed in. If so, the questions must be those that students had."""
+    stored = next((a for a in book.assignments if a.name == exercise.name), None)
+    if not stored or not (stored.submissions or course.submissions(exercise.name)):
+        return False
+    before = {
+        (cell.name, kind)
+        for notebook in stored.notebooks
+        for kind, cells in (("cell", notebook.source_cells), ("points", notebook.grade_cells))
+        for cell in cells
+    }
+    now = {(cell.id, "cell") for cell in exercise.cells if grade_id(cell)} | {
+        (cell.id, "points")
+        for cell in exercise.cells
+        if "points" in cell.metadata.get("nbgrader", {})
+    }
+    if changed := sorted({name for name, _ in before ^ now}):
+        raise exercise.slip(
+            exercise.lines.get(changed[0], 2) - 1,
+            f"work has been handed in, so cells cannot be added or removed ({', '.join(changed)}). "
+            "Nothing was changed. Edit the existing cells, or release it under a new name.",
+        )
+    return True
+
+
+def _store(course: Course, book: Any, exercise: Exercise, version: Versions) -> None:
+    name = exercise.name
+    book.update_or_create_assignment(name)
+    place = {"notebook": name, "assignment": name, "db_url": course.layout.db_url}
+    SaveCells().preprocess(version.master, {"nbgrader": place})
+    for step, notebook in (("source", version.source), ("release", version.student)):
+        files = exercise.data | {f"{name}.ipynb": nbformat.writes(notebook).encode()}
+        write_folder(course.path(step, name), files)

@@ -1,0 +1,1 @@
+"""Run a submission in a confined worker, and judge it from outside."""

@@ -1,0 +1,97 @@
+"""The instructor's copy of one notebook: what each cell is for, and what it is worth."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from .code import analyse
+
+Notebook = Mapping[str, Any]
+
+HEADING = re.compile(r"^#+ +(.+)$", re.MULTILINE)
+
+
+class Role(StrEnum):
+    TEXT = "text"
+    SETUP = "setup"  # runs in the judge and in the worker
+    ILLUSTRATION = "illustration"  # is there to be looked at, so grading leaves it out
+    ANSWER = "answer"
+    TEST = "test"
+    TASK = "task"  # marked by hand, and answered wherever the student likes
+
+
+class Cell(Struct, frozen=True):
+    id: str
+    role: Role
+    source: str  # with its solution or its hidden tests
+    released: dict[str, Any]  # the notebook cell that students were given
+    points: float | None
+    heading: str  # of the question that it belongs to
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.released["cell_type"] == "code")
+
+    @property
+    def given(self) -> str:
+        return str(self.released["source"])
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The names through which tests reach this answer."""
+        if self.role is not Role.ANSWER or not self.is_code:
+            return frozenset()
+        code = analyse(self.source)
+        return code.binds - code.imports
+
+
+class Assignment(Struct, frozen=True):
+    name: str
+    cells: tuple[Cell, ...]
+    metadata: dict[str, Any]
+    data: dict[str, bytes]  # the files released beside the notebook
+
+    def having(self, role: Role) -> list[Cell]:
+        return [cell for cell in self.cells if cell.role is role]
+
+    @property
+    def graded(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.points is not None]
+
+
+def grade_id(cell: Mapping[str, Any]) -> str | None:
+    name: str | None = cell["metadata"].get("nbgrader", {}).get("grade_id")
+    return name
+
+
+def from_release(
+    name: str, release: Notebook, secrets: Mapping[str, str], data: Mapping[str, bytes]
+) -> Assignment:
+    """Join nbgrader's released notebook with the instructor's sources, given by grade id."""
+    cells, heading = [], name
+    for index, cell in enumerate(release["cells"]):
+        role = role_of(cell)
+        if cell["cell_type"] == "markdown" and role is not Role.ANSWER:
+            heading = [heading, *HEADING.findall(cell["source"])][-1]
+        key = grade_id(cell) or f"cell {index}"
+        marks = cell["metadata"].get("nbgrader", {})
+        points = float(marks["points"]) if marks.get("grade") or marks.get("task") else None
+        source = secrets.get(key, cell["source"])
+        cells.append(Cell(key, role, source, dict(cell), points, heading))
+    return Assignment(name, tuple(cells), dict(release["metadata"]), dict(data))
+
+
+def role_of(cell: Mapping[str, Any]) -> Role:
+    marks = cell["metadata"].get("nbgrader", {})
+    if marks.get("solution"):
+        return Role.ANSWER
+    if marks.get("task"):
+        return Role.TASK
+    if cell["cell_type"] != "code":
+        return Role.TEXT
+    if marks.get("grade"):
+        return Role.TEST
+    return Role.ILLUSTRATION if "illustration" in cell["metadata"].get("tags", ()) else Role.SETUP

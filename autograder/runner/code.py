@@ -1,0 +1,123 @@
+"""A code cell, compiled a statement at a time, with the names that it binds and reads."""
+
+import ast
+import codeop
+import hashlib
+import marshal
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from types import CodeType
+
+from .messages import Failure, Statement
+
+# Magics that only measure or silence the code that they wrap. That code still has to run.
+WRAPPER = re.compile(r"^%%(?:time|timeit|capture|prun)\b.*|(?<!\S)%time +", re.MULTILINE)
+DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.MULTILINE)
+IMPORTS = (ast.Import, ast.ImportFrom)
+SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(frozen=True)
+class Code:
+    filename: str
+    text: str  # plain Python, with IPython's syntax translated
+    binds: frozenset[str]
+    tree: ast.Module = field(default_factory=lambda: ast.Module([], []))
+    compiled: tuple[CodeType, ...] = ()  # the last one evaluates to the cell's value
+    has_magics: bool = False
+    error: Failure | None = None
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        return tuple(
+            Statement(marshal.dumps(code), tuple(_bound(node)))
+            for code, node in zip(self.compiled, self.tree.body, strict=True)
+        )
+
+    @cached_property
+    def imports(self) -> frozenset[str]:
+        nodes = [node for node in self.tree.body if isinstance(node, IMPORTS)]
+        return frozenset(name for node in nodes for name in _bound(node))
+
+    @property
+    def import_statements(self) -> list[CodeType]:
+        pairs = zip(self.compiled, self.tree.body, strict=True)
+        return [code for code, node in pairs if isinstance(node, IMPORTS)]
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The global names that the cell, or any function in it, refers to."""
+        if self.error:
+            return frozenset()
+        with warnings.catch_warnings(action="ignore"):
+            return frozenset(_globals(symtable.symtable(self.text, self.filename, "exec")))
+
+    def line(self, number: int) -> str:
+        lines = self.text.split("\n")
+        return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+
+@lru_cache(maxsize=1024)
+def analyse(source: str) -> Code:
+    filename = f"<cell {hashlib.blake2s(source.encode(), digest_size=8).hexdigest()}>"
+    text = source
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            try:
+                tree = ast.parse(text, filename)
+            except SyntaxError:
+                text = _without_magics(source)
+                tree = ast.parse(text, filename)
+            compiled = _compile(tree, filename, shows_value=not text.rstrip().endswith(";"))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            line = getattr(error, "lineno", None) or 0
+            message = getattr(error, "msg", str(error))
+            failure = Failure(type(error).__name__, "SyntaxError", message, ((filename, line),))
+            names = frozenset(map("".join, DEFINITION.findall(source)))
+            return Code(filename, text, names, error=failure)
+    return Code(filename, text, frozenset(_bound(tree)), tree, compiled, text != source)
+
+
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import, seldom needed
+
+    return str(TransformerManager().transform_cell(WRAPPER.sub("", source)))
+
+
+def _compile(tree: ast.Module, filename: str, shows_value: bool) -> tuple[CodeType, ...]:
+    compiler = codeop.Compile()  # remembers `from __future__` between statements
+    compiled = []
+    for node in tree.body:
+        if shows_value and node is tree.body[-1] and isinstance(node, ast.Expr):
+            compiled.append(compile(ast.Expression(node.value), filename, "eval"))
+        else:
+            compiled.append(compiler(ast.Module([node], []), filename, "exec"))  # type: ignore[arg-type]
+    return tuple(compiled)
+
+
+def _bound(root: ast.AST) -> Iterator[str]:
+    nodes = [root]
+    while nodes:
+        match node := nodes.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.Name(ctx=ast.Store()):
+                yield node.id
+            case ast.alias():
+                yield node.asname or node.name.partition(".")[0]
+            case _ if not isinstance(node, SCOPES):
+                nodes.extend(ast.iter_child_nodes(node))
+
+
+def _globals(root: symtable.SymbolTable) -> Iterator[str]:
+    tables = [root]
+    while tables:
+        table = tables.pop()
+        tables += table.get_children()
+        yield from (
+            s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()
+        )

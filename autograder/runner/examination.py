@@ -1,0 +1,193 @@
+"""Run the instructor's cells, in the judge, against one student's answers."""
+
+import io
+import signal
+import warnings
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..checks import CheckFailed, Inconclusive, Kind, context
+from .assignment import Assignment, Cell, Role
+from .code import analyse
+from .limits import Stopped, Undecided
+from .matching import Mended
+from .messages import Failure
+from .result import Outcome
+from .session import Session
+from .standins import Answers, Record
+from .values import MAX_ERROR_TEXT, failure_of, printable
+from .worker import Printout, fresh_namespace
+
+Memos = dict[str, dict[Hashable, Any]]
+
+UNANSWERED = Outcome(0, "unanswered", "This is not answered.")
+JUDGE_SECONDS = 60  # of the judge's own computing, for each cell
+
+
+class Examination:
+    def __init__(self, assignment: Assignment, mended: Mended, session: Session) -> None:
+        self.assignment, self.mended, self.session = assignment, mended, session
+        self.answers = Answers(session)
+        self.namespace = fresh_namespace()
+        self.undefined: dict[str, Outcome] = {}  # why a name has no stand-in
+        self.records: dict[str, Record] = {}
+
+    def run(self, memos: Memos) -> dict[str, Outcome]:
+        """Each test's outcome. `memos` holds work on the instructor's functions, for reuse."""
+        cells = [cell for cell in self.assignment.cells if cell.is_code]
+        read = {
+            name
+            for cell in cells
+            if cell.role in (Role.SETUP, Role.TEST)
+            for name in analyse(cell.source).reads
+        }
+        outcomes = {}
+        with redirect_stdout(Printout(0)), warnings.catch_warnings(action="ignore"):
+            for cell in cells:
+                if cell.role is Role.ANSWER:
+                    self._stand_in(cell, read)
+                elif cell.role in (Role.SETUP, Role.TEST):
+                    outcomes[cell.id] = self._judge(cell, memos.setdefault(cell.id, {}))
+        return {cell.id: outcomes[cell.id] for cell in self.assignment.having(Role.TEST)}
+
+    def _stand_in(self, cell: Cell, read: set[str]) -> None:
+        for statement in analyse(cell.source).import_statements:
+            with suppress(ImportError):
+                exec(statement, self.namespace)
+        for name in sorted(cell.names & read):
+            try:
+                self.session.begin()
+                self.namespace[name] = self.answers.fetch(cell.id, name)
+            except (Exception, Stopped) as error:
+                self.namespace.pop(name, None)
+                self.undefined[name] = self._why_undefined(cell, name, error)
+
+    def _why_undefined(self, cell: Cell, name: str, error: BaseException) -> Outcome:
+        if not isinstance(error, NameError):
+            return self._failed(cell, error)
+        place = next(i for i, entry in enumerate(self.mended.entries) if entry.id == cell.id)
+        if stop := self.session.stopped.get(place):
+            return _stopped(stop)
+        if cell.id in self.mended.blank:
+            return UNANSWERED
+        if failure := self.session.ran[place].error:
+            return self._raised(failure)
+        return Outcome(0, "unanswered", f"Your notebook does not define {name}.")
+
+    def _judge(self, cell: Cell, memo: dict[Hashable, Any]) -> Outcome:
+        self.answers.record = record = self.records[cell.id] = Record()
+        remarks: list[str] = []
+        try:
+            self.session.begin()
+            with _listening(memo, remarks), redirect_stderr(io.StringIO()) as complaints:
+                outcome = _scored(self._execute(cell), cell.points or 0)
+            if complaints.getvalue():
+                outcome = Outcome(0, "wrong", _short(complaints.getvalue()))
+        except (Exception, SystemExit, Stopped) as error:
+            outcome = self._failed(cell, error)
+
+        if record.stop:
+            return _stopped(record.stop)
+        if record.shortcut:
+            what, place = record.shortcut
+            result = "passes" if outcome.score else "does not pass"
+            hint = f"The graded call {what}. It {result} the test, which asks for a formula."
+            return Outcome(None, "shortcut", hint, line=self.answers.line(place))
+        for name in sorted(record.changed_arguments):
+            remarks.append(f"{name} changes its arguments, which will surprise its caller.")
+        return replace(outcome, remarks=tuple(remarks))
+
+    def _execute(self, cell: Cell) -> Any:
+        code, value = analyse(cell.source), None
+        if code.error:
+            raise Undecided(f"could not be tested, because the test has a {code.error.name}")
+        for statement in code.compiled:
+            value = eval(statement, self.namespace)
+        return value
+
+    def _failed(self, cell: Cell, error: BaseException) -> Outcome:
+        if isinstance(error, Stopped):
+            return _stopped(error)
+        cause: BaseException | None = error
+        while cause:
+            if failure := self.answers.record.raised.get(cause):
+                return self._raised(failure)
+            if isinstance(cause, NameError) and cause.name in self.undefined:
+                return self.undefined[cause.name]
+            cause = cause.__cause__
+        if isinstance(error, CheckFailed):
+            verdict = error.verdict
+            if verdict.kind == Kind.NOT_ANSWERED:
+                return UNANSWERED
+            hint, example = printable(verdict.hint), printable(verdict.example)
+            return Outcome(0, str(verdict.kind), hint, example, label=verdict.label)
+        if isinstance(error, Inconclusive | MemoryError):
+            return Outcome(None, "doubt", _short(str(error)) or "The grader ran out of memory.")
+        return Outcome(0, "wrong", _complaint(cell, error))
+
+    def _raised(self, failure: Failure) -> Outcome:
+        if failure.base == "NotImplementedError":
+            return UNANSWERED
+        hint = _short(f"Your code raised {failure.name}: {failure.text}".removesuffix(": "))
+        line = self.answers.line(*failure.places)
+        if failure.base == "ModuleNotFoundError":
+            return Outcome(None, "package", hint, line=line)
+        return Outcome(0, "error", hint, line=line)
+
+
+@contextmanager
+def _listening(memo: dict[Hashable, Any], remarks: list[str]) -> Iterator[None]:
+    memo_token, remarks_token = context.memo.set(memo), context.remarks.set(remarks)
+    if timed := hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGVTALRM, _out_of_time)
+        signal.setitimer(signal.ITIMER_VIRTUAL, JUDGE_SECONDS)
+    try:
+        yield
+    finally:
+        if timed:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        context.memo.reset(memo_token)
+        context.remarks.reset(remarks_token)
+
+
+def _out_of_time(*_: object) -> None:
+    raise Undecided(f"kept the test itself busy for over {JUDGE_SECONDS} s")
+
+
+def _scored(value: Any, points: float) -> Outcome:
+    """nbgrader's rule: a last value whose text is a number is the score."""
+    try:
+        score = float(repr(value))
+    except ValueError:
+        return Outcome(points)
+    if score > points:
+        return Outcome(None, "doubt", f"The test gave {score:g} of {points:g} points.")
+    if 0 <= score < points:
+        return Outcome(score, "wrong", "The test gave less than full marks.")
+    return Outcome(points)
+
+
+def _stopped(stop: Stopped) -> Outcome:
+    hint = f"Your code {stop}."
+    return (
+        Outcome(None, "doubt", hint) if isinstance(stop, Undecided) else Outcome(0, "stopped", hint)
+    )
+
+
+def _complaint(cell: Cell, error: BaseException) -> str:
+    """The author's message, or else the failing line if students could see that line anyway."""
+    failure, code = failure_of(error), analyse(cell.source)
+    if failure.text:
+        prefix = "" if isinstance(error, AssertionError) else f"The test met {failure.name}: "
+        return prefix + failure.text.strip()
+    lines = [code.line(number) for name, number in failure.places if name == code.filename]
+    if lines and lines[-1] in map(str.strip, cell.given.splitlines()):
+        return f"This check failed: {lines[-1]}"
+    return "A hidden check failed."
+
+
+def _short(text: str) -> str:
+    return printable(text.strip()[: 2 * MAX_ERROR_TEXT])

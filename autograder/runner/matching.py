@@ -1,0 +1,165 @@
+"""Work out which of the cells handed in is which, and mend the notebook around them."""
+
+import re
+from collections import defaultdict
+
+from msgspec import Struct
+
+from .assignment import Assignment, Cell, Role
+from .code import analyse
+from .reading import Document, Handed
+from .result import Entry
+
+RETURN = re.compile(r"^\s+return\b", re.MULTILINE)
+
+
+class Mended(Struct, frozen=True):
+    """Every cell of the assignment once, among the student's own, in the student's order."""
+
+    entries: tuple[Entry, ...]
+    edited: dict[str, str]  # the student's version of the instructor's code cells
+    missing: frozenset[str]  # answers that were not found
+    blank: frozenset[str]  # answers that were left as they were given
+    notes: tuple[str, ...]
+
+
+def mend(document: Document, assignment: Assignment) -> Mended:
+    handed = document.cells
+    copies = _copies(handed, assignment)
+    places = {
+        cell.id: place
+        for cell in assignment.cells
+        if (place := _place(cell, copies, handed, assignment)) is not None
+    }
+    standing_at = defaultdict(list)
+    for cell in assignment.cells:
+        if cell.id in places:
+            standing_at[places[cell.id]].append(cell)
+
+    entries, edited, blank = [], {}, set()
+    origin = {index: cell for cell in assignment.cells for index in copies[cell.id]}
+    for index, theirs in enumerate(handed):
+        own = Entry("", theirs.is_code, theirs.source, theirs.attachments)
+        if index not in standing_at and not _is_untouched(theirs, origin.get(index)):
+            entries.append(own)
+        for cell in standing_at.get(index, ()):
+            untouched = _is_untouched(theirs, cell)
+            if cell.role is Role.ANSWER:
+                entries.append(Entry(cell.id, cell.is_code, theirs.source, theirs.attachments))
+                blank |= {cell.id} if untouched else set()
+                continue
+            if not untouched and cell.role is Role.TEST:
+                edited[cell.id] = theirs.source
+            elif not untouched:  # what they added is kept, and then the original has the last word
+                entries.append(own)
+            entries.append(Entry(cell.id, cell.is_code))
+
+    missing = frozenset(cell.id for cell in assignment.having(Role.ANSWER) if cell.id not in places)
+    notes = _notes(document, assignment, copies, places)
+    return Mended(_completed(entries, assignment), edited, missing, frozenset(blank), notes)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _is_untouched(theirs: Handed, cell: Cell | None) -> bool:
+    if theirs.attachments and not (cell and cell.released.get("attachments")):
+        return False
+    given = cell.given if cell else ""
+    return theirs.source == given or _squeezed(theirs.source) in ("", _squeezed(given))
+
+
+def _copies(handed: tuple[Handed, ...], assignment: Assignment) -> dict[str, list[int]]:
+    """For each of the instructor's cells, the places of those that carry its id or its text."""
+    by_id = {cell.id: cell for cell in assignment.cells}
+    by_cell_id = {cell.released.get("id"): cell for cell in assignment.cells}
+    texts = defaultdict(list)
+    for cell in assignment.cells:
+        texts[cell.given.strip()].append(cell)
+    copies: dict[str, list[int]] = {cell.id: [] for cell in assignment.cells}
+    for index, theirs in enumerate(handed):
+        same_text = texts.get(theirs.source.strip(), ())
+        if found := by_id.get(theirs.grade_id) or by_cell_id.get(theirs.cell_id):
+            copies[found.id].append(index)
+        elif len(same_text) == 1:
+            copies[same_text[0].id].append(index)
+    return copies
+
+
+def _place(
+    cell: Cell, copies: dict[str, list[int]], handed: tuple[Handed, ...], assignment: Assignment
+) -> int | None:
+    own = copies[cell.id]
+    if cell.role is not Role.ANSWER:
+        return max(own, key=lambda i: (_is_untouched(handed[i], cell), -i), default=None)
+    if not cell.is_code:
+        candidates = own or _gap(cell, copies, handed, assignment)
+        return max(candidates, key=lambda i: (not _is_untouched(handed[i], cell), i), default=None)
+
+    asked = (cell.names & analyse(cell.given).binds) or cell.names
+
+    def defines(index: int) -> bool:
+        source = handed[index].source
+        return any(name in source and name in analyse(source).binds for name in asked)
+
+    def rank(index: int) -> tuple[bool, ...]:
+        source = handed[index].source
+        touched = not _is_untouched(handed[index], cell)
+        is_stub = "raise NotImplementedError" in source and not RETURN.search(source)
+        return touched and defines(index) and not is_stub, index in own, touched
+
+    others = [
+        i for i, theirs in enumerate(handed) if theirs.is_code and i not in own and defines(i)
+    ]
+    return max([*own, *others], key=lambda index: (rank(index), index), default=None)
+
+
+def _gap(
+    cell: Cell, copies: dict[str, list[int]], handed: tuple[Handed, ...], assignment: Assignment
+) -> list[int]:
+    """The first unclaimed text cell after the statement: where a written answer would stand."""
+    position = assignment.cells.index(cell)
+    before = copies[assignment.cells[position - 1].id] if position else [-1]
+    claimed = {index for places in copies.values() for index in places}
+    for index in range(before[-1] + 1, len(handed)) if before else ():
+        if index in claimed:
+            break
+        if not handed[index].is_code:
+            return [index]
+    return []
+
+
+def _completed(entries: list[Entry], assignment: Assignment) -> tuple[Entry, ...]:
+    """Put each cell that is absent back behind the one that precedes it in the assignment."""
+    present = {entry.id for entry in entries}
+    behind: defaultdict[str | None, list[Entry]] = defaultdict(list)
+    previous = None
+    for cell in assignment.cells:
+        if cell.id in present:
+            previous = cell.id
+        else:
+            behind[previous].append(Entry(cell.id, cell.is_code))
+    return (*behind[None], *(e for entry in entries for e in (entry, *behind.get(entry.id, ()))))
+
+
+def _notes(
+    document: Document, assignment: Assignment, copies: dict[str, list[int]], places: dict[str, int]
+) -> tuple[str, ...]:
+    if document.is_script:
+        return ("A Python script was handed in. Its code was graded; it has no written answers.",)
+    damage = defaultdict(list)
+    for cell in assignment.cells:
+        if cell.role in (Role.TEXT, Role.ILLUSTRATION, Role.TASK):
+            continue
+        theirs = document.cells[places[cell.id]] if cell.id in places else None
+        if len(copies[cell.id]) > 1:
+            damage["Cells stood twice, and the last attempt counts"].append(cell.id)
+        if cell.role is not Role.ANSWER:
+            if theirs is None or not _is_untouched(theirs, cell):
+                damage["Given cells were missing or changed, and were restored"].append(cell.id)
+        elif theirs is None:
+            damage["Answer cells were not found"].append(cell.id)
+        elif theirs.grade_id != cell.id:
+            damage["Answers were found in cells without their marks"].append(cell.id)
+    return tuple(f"{what}: {', '.join(ids)}." for what, ids in damage.items())

@@ -1,0 +1,75 @@
+"""Everything that a judge and a worker can say to each other."""
+
+from typing import Any
+
+from msgspec import Struct
+
+Place = tuple[str, int]  # a cell's file name and a line in it
+
+
+class Statement(Struct, frozen=True, array_like=True):
+    code: bytes  # marshalled, and only ever sent from the judge to the worker
+    binds: tuple[str, ...]
+
+
+class Failure(Struct, frozen=True, array_like=True):
+    """An exception, as text."""
+
+    name: str
+    base: str  # its nearest standard class
+    text: str
+    places: tuple[Place, ...] = ()  # innermost last
+
+
+class Trace(Struct, frozen=True, array_like=True):
+    """What happened inside a call that should have evaluated a formula."""
+
+    functions: tuple[Place, ...]
+    package: str  # a differentiation package that it entered
+    nudged: str  # a function that it called at several points beside x
+    caller: Place | None
+
+
+class Message(Struct, frozen=True, array_like=True, tag=True):
+    pass
+
+
+class Run(Message, frozen=True):
+    """Run a cell. For an answer cell, then remember what `defines` and `sees` stand for."""
+
+    statements: tuple[Statement, ...]
+    answer: str = ""
+    defines: frozenset[str] = frozenset()
+    sees: frozenset[str] = frozenset()
+
+
+class Ran(Message, frozen=True):
+    output: str = ""
+    figures: tuple[bytes, ...] = ()
+    error: Failure | None = None
+    skipped: tuple[Failure, ...] = ()  # statements that needed something which is not here
+
+
+class Fetch(Message, frozen=True):
+    answer: str
+    name: str
+
+
+class Call(Message, frozen=True):
+    """Call a name from an answer cell or, with no answer given, a handle."""
+
+    answer: str
+    name: str
+    arguments: Any  # packed (args, kwargs)
+    traced: bool = False
+
+
+class Returned(Message, frozen=True):
+    value: Any = None  # packed
+    error: Failure | None = None
+    changed_arguments: bool = False
+    trace: Trace | None = None
+
+
+ToWorker = Run | Fetch | Call | Returned
+ToJudge = Ran | Call | Returned

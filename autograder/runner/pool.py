@@ -1,0 +1,128 @@
+"""Grade a class on every core. Each judge is a process with a sandbox of its own."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from .assignment import Assignment
+from .judge import Judge, not_graded
+from .limits import Limits
+from .probe import probe
+from .result import Result
+from .sandbox import CannotConfine, Sandbox, Seal
+from .worker import ENVIRONMENT
+
+AHEAD = 8  # submissions queued for each judge, so that it works on while results are stored
+GRADER_FAILED = "the grader failed on it"
+
+
+class Job(NamedTuple):
+    assignment: Assignment
+    siblings: Sequence[str]  # the names of the assignment's notebooks
+    secrets: Sequence[Path]  # files that a worker must be unable to read
+
+
+class Pool:
+    """Judges warm up from the moment that it is made."""
+
+    def __init__(self, size: int, limits: Limits, seal: Seal) -> None:
+        self.limits, self.seal = limits, seal
+        self.processes: dict[Any, multiprocessing.process.BaseProcess] = {}
+        # Judges compute as workers do: on one thread, and in the same order every time.
+        os.environ.update({k: v for k, v in ENVIRONMENT.items() if k not in ("PATH", "LC_ALL")})
+        for _ in range(size):
+            self._add_judge()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for connection, process in self.processes.items():
+            connection.close()
+            process.terminate()
+        for process in self.processes.values():
+            process.join()
+
+    def grade(self, job: Job, folders: Sequence[Path]) -> Iterator[tuple[Path, Result]]:
+        """Each folder's result, as it becomes ready."""
+        waiting = deque(folders)
+        queued: dict[Any, deque[Path]] = {}
+        while waiting or any(queued.values()):
+            ahead = min(AHEAD, 1 + len(waiting) // (4 * len(self.processes)))
+            for judge in self.processes:
+                if judge not in queued:
+                    queued[judge] = deque()
+                    _send(judge, job)
+                while waiting and len(queued[judge]) < ahead:
+                    queued[judge].append(waiting.popleft())
+                    _send(judge, queued[judge][-1])
+            ready: list[Any] = wait([judge for judge in queued if queued[judge]])
+            for judge in ready:
+                try:
+                    reply = judge.recv()
+                except (EOFError, ConnectionError):
+                    self.processes.pop(judge).join()
+                    self._add_judge()
+                    lost = queued.pop(judge)
+                    yield lost.popleft(), not_graded(job.assignment, GRADER_FAILED)
+                    waiting.extend(lost)
+                    continue
+                if isinstance(reply, CannotConfine):
+                    raise reply
+                yield queued[judge].popleft(), reply
+
+    def _add_judge(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs, self.limits, self.seal))
+        process.start()
+        theirs.close()
+        self.processes[ours] = process
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _send(judge: Connection, message: Job | Path) -> None:
+    with suppress(ConnectionError):  # a judge's death shows when it is read from
+        judge.send(message)
+
+
+class _Dismissed(BaseException):
+    pass
+
+
+def _dismiss(*_: object) -> None:
+    raise _Dismissed
+
+
+def _serve(connection: Connection, limits: Limits, seal: Seal) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command, which dismisses us
+    signal.signal(signal.SIGTERM, _dismiss)
+    with suppress(_Dismissed, EOFError, ConnectionError):
+        try:
+            with closing(Sandbox(limits, seal)) as sandbox:
+                while True:
+                    if isinstance(message := connection.recv(), Job):
+                        job, judge = message, Judge(message.assignment, sandbox)
+                        probe(sandbox, job.secrets)
+                    else:
+                        connection.send(_grade(judge, message, job.siblings))
+        except CannotConfine as error:
+            connection.send(error)
+            while True:  # stay until the command has read why
+                connection.recv()
+
+
+def _grade(judge: Judge, folder: Path, siblings: Sequence[str]) -> Result:
+    try:
+        return judge.grade(folder, siblings)
+    except Exception as error:  # one submission never stops a class
+        return not_graded(judge.assignment, f"{GRADER_FAILED} ({type(error).__name__}: {error})")

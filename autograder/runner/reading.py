@@ -1,0 +1,124 @@
+"""Turn a file that a student handed in into cells, or say why that cannot be done."""
+
+import io
+import json
+import re
+import tokenize
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from .limits import MB
+from .values import printable
+
+MAX_FILE_MB = 200
+MAX_CELLS = 5000
+MAX_CODE_MB = 2
+MAX_PICTURES = 50  # in one cell
+BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+PICTURES = ("image/png", "image/jpeg")
+SIGNATURES = {
+    b"%PDF": "a PDF",
+    b"<": "a saved web page",
+    b"PK": "an archive or an Office document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8": "a picture",
+}
+
+
+class Unreadable(Exception):
+    pass
+
+
+class Handed(Struct, frozen=True):
+    """A cell as it was handed in."""
+
+    source: str
+    is_code: bool
+    grade_id: str = ""
+    cell_id: str = ""
+    attachments: dict[str, dict[str, str]] = {}
+
+
+class Document(Struct, frozen=True):
+    cells: tuple[Handed, ...]
+    is_script: bool = False
+    assignment: str = ""  # that it says it is
+
+
+def read(name: str, content: bytes) -> Document:
+    start = content[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
+    if not start:
+        raise Unreadable(f"{name} is empty")
+    for signature, kind in SIGNATURES.items():
+        if start.startswith(signature):
+            raise Unreadable(f"{name} is {kind}, not a notebook")
+    try:
+        is_script = name.lower().endswith(".py") and not start.startswith(b"{")
+        document = _script(content) if is_script else _notebook(json.loads(content))
+    except (ValueError, SyntaxError, RecursionError) as error:
+        state = "is cut short or damaged" if start.startswith(b"{") else "is not a notebook"
+        raise Unreadable(f"{name} {state} ({error})") from error
+    if len(document.cells) > MAX_CELLS:
+        raise Unreadable(f"{name} has over {MAX_CELLS} cells")
+    if sum(len(cell.source) for cell in document.cells if cell.is_code) > MAX_CODE_MB * MB:
+        raise Unreadable(f"{name} has over {MAX_CODE_MB} MB of code")
+    return document
+
+
+def _notebook(notebook: Any) -> Document:
+    if not isinstance(cells := _field(notebook, "cells"), list):
+        raise ValueError("it has no list of cells")
+    handed = tuple(map(_cell, cells[: MAX_CELLS + 1]))
+    return Document(handed, False, _text(_field(notebook, "metadata", "autograder", "assignment")))
+
+
+def _cell(cell: Any) -> Handed:
+    source = _text(_field(cell, "source"))
+    pictures: dict[str, dict[str, str]] = {}
+    attachments = _field(cell, "attachments")
+    for name in list(attachments)[:MAX_PICTURES] if isinstance(attachments, dict) else ():
+        for kind in PICTURES:
+            if (data := _text(_field(attachments, name, kind))) and BASE64.fullmatch(data):
+                plain_name = f"picture-{len(pictures)}"  # safe in any page
+                pictures[plain_name] = {kind: data.replace("\n", "")}
+                for spelling in (name, quote(printable(name))):
+                    source = source.replace(
+                        f"(attachment:{spelling})", f"(attachment:{plain_name})"
+                    )
+    return Handed(
+        source,
+        _field(cell, "cell_type") == "code",
+        _text(_field(cell, "metadata", "nbgrader", "grade_id")),
+        _text(_field(cell, "id") or _field(cell, "metadata", "id")),
+        pictures,
+    )
+
+
+def _script(content: bytes) -> Document:
+    """Each top-level statement is a cell, so that one syntax error costs one question."""
+    import parso  # it carries on past an error, which `ast` does not
+
+    if len(content) > MAX_CODE_MB * MB:
+        raise ValueError(f"it has over {MAX_CODE_MB} MB of code")
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    text = _text(content.decode(encoding, errors="replace"))
+    pieces = [""]
+    for node in parso.parse(text).children:
+        if node.start_pos[1] == 0 and pieces[-1].endswith("\n"):
+            pieces.append("")
+        pieces[-1] += node.get_code()
+    return Document(tuple(Handed(piece.strip("\n"), True) for piece in pieces), is_script=True)
+
+
+def _field(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    text = "".join(line for line in lines if isinstance(line, str))
+    return printable(text).replace("\r\n", "\n")

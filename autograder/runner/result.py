@@ -1,0 +1,61 @@
+"""What grading one notebook gives. Feedback, the report and Gradescope's JSON are views of it."""
+
+from msgspec import Struct
+
+# Kinds of outcome that the runner itself gives. The checks name the mathematical mistakes.
+LABELS = {
+    "unanswered": "left it unanswered",
+    "error": "raised an error",
+    "stopped": "hit a limit or crashed",
+    "wrong": "gave a wrong answer",
+    "shortcut": "differentiated numerically or automatically",
+    "package": "used a package that the grader lacks",
+    "doubt": "could not be judged automatically",
+    "missing": "has no cell for it",
+    "not_graded": "was not graded",
+    "by_hand": "is marked by hand",
+}
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """The verdict on one graded cell. With no score, it waits for a person."""
+
+    score: float | None
+    kind: str = ""
+    hint: str = ""
+    example: str = ""
+    line: str = ""  # the student's own
+    label: str = ""  # for a kind that is not in LABELS
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        return self.label or LABELS.get(self.kind, self.kind)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.hint, self.line, self.example, *self.remarks]))
+
+    @property
+    def needs_review(self) -> bool:
+        return self.score is None and self.kind != "by_hand"
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """One cell of the mended notebook. With no id, it is the student's own addition."""
+
+    id: str = ""
+    is_code: bool = True
+    source: str = ""  # empty for a cell that is wholly the instructor's
+    attachments: dict[str, dict[str, str]] = {}
+    output: str = ""
+    figures: tuple[bytes, ...] = ()
+    error: str = ""
+
+
+class Result(Struct, frozen=True):
+    entries: tuple[Entry, ...]
+    outcomes: dict[str, Outcome]
+    notes: tuple[str, ...] = ()  # what was mended
+    problem: str = ""  # why it was not graded at all
+    format: int = 1

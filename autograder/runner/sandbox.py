@@ -1,0 +1,112 @@
+"""Where workers come from: forked and confined, or started afresh with no confinement."""
+
+import multiprocessing
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from . import worker
+from .limits import Limits
+
+
+class Seal(StrEnum):
+    LANDLOCK = "landlock"
+    NOBODY = "nobody"  # an unprivileged user in place of Landlock, for a grader that is root
+    NONE = "none"
+
+
+class CannotConfine(BaseException):
+    """Not an Exception, so that it is never taken for the failure of a test."""
+
+
+class Sandbox:
+    """Starts one worker at a time, each in a scratch folder that links to the assignment's data."""
+
+    def __init__(self, limits: Limits, seal: Seal) -> None:
+        if seal is not Seal.NONE and sys.platform != "linux":
+            raise CannotConfine("confinement needs Linux")
+        self.limits, self.seal = limits, seal
+        self.home = Path(tempfile.mkdtemp(prefix="autograder-"))
+        self.data = self.home / "data"
+        self.data.mkdir()
+        if seal is Seal.NOBODY:
+            self.home.chmod(0o711)
+        self.nursery = None if seal is Seal.NONE else self._start_nursery()
+
+    def provide(self, data: Mapping[str, bytes]) -> None:
+        for entry in self.data.iterdir():
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        for name, content in data.items():
+            (self.data / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.data / name).write_bytes(content)
+
+    def start(self, extras: Mapping[str, bytes]) -> tuple[int, socket.socket, Path]:
+        """A new worker's process id, the socket to it, and its scratch folder."""
+        scratch = Path(tempfile.mkdtemp(dir=self.home))
+        given = {entry.name: entry for entry in self.data.iterdir()}
+        for name, entry in given.items():
+            if self.nursery:
+                (scratch / name).symlink_to(entry)
+            else:  # nothing would stop an unconfined worker from writing through a link
+                (shutil.copytree if entry.is_dir() else shutil.copy)(entry, scratch / name)
+        for name in extras.keys() - given.keys():
+            (scratch / name).write_bytes(extras[name])
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self._fork(theirs, scratch) if self.nursery else self._spawn(theirs, scratch)
+        return pid, ours, scratch
+
+    def close(self) -> None:
+        if self.nursery:
+            self.control.close()
+            self.nursery.wait()
+        shutil.rmtree(self.home, ignore_errors=True)
+
+    def _start_nursery(self) -> subprocess.Popen[bytes]:
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        limits = msgspec.json.encode(self.limits).decode()
+        settings = map(str, [theirs.fileno(), self.home, limits, self.seal])
+        environment = worker.ENVIRONMENT | {
+            "PYTHONPATH": os.pathsep.join(
+                [*filter(None, sys.path), str(Path(__file__).parents[2])]
+            ),
+            "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+        }
+        with theirs:
+            return subprocess.Popen(
+                [sys.executable, "-m", f"{__package__}.nursery", *settings],
+                env=environment,
+                cwd=self.home,
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # out of reach of Ctrl-C, and of the terminal
+            )
+
+    def _fork(self, connection: socket.socket, scratch: Path) -> int:
+        with suppress(ConnectionError):  # it has gone, but may have left its reason
+            socket.send_fds(self.control, [os.fsencode(scratch)], [connection.fileno()])
+        reply = ""
+        with suppress(ConnectionError):
+            reply = self.control.recv(4096).decode()
+        if not reply.isdigit():
+            raise CannotConfine(reply or "the process that starts workers has ended")
+        return int(reply)
+
+    def _spawn(self, connection: socket.socket, scratch: Path) -> int:
+        process = multiprocessing.get_context("spawn").Process(
+            target=worker.serve_unconfined, args=(connection, scratch, self.limits), daemon=True
+        )
+        process.start()
+        assert process.pid
+        return process.pid

@@ -1,0 +1,99 @@
+"""What tests see in place of the student's definitions."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..checks import context
+from .code import Code
+from .limits import Stopped, Undecided
+from .messages import Call, Failure, Fetch, Place
+from .session import Session
+from .shortcuts import evidence
+from .values import Function, exception_of, pack
+
+TRACED_CALLS = 2  # of each derivative in each test, since tracing slows a call down
+
+
+@dataclass
+class Record:
+    """What the student's functions did during one test."""
+
+    calls: Counter[tuple[str, context.Role | None]] = field(default_factory=Counter)
+    raised: dict[BaseException, Failure] = field(default_factory=dict)
+    changed_arguments: set[str] = field(default_factory=set)
+    shortcut: tuple[str, Place | None] | None = None
+    stop: Stopped | None = None  # kept here in case the test catches everything
+
+
+class Answers:
+    """The student's answers, as seen from the judge."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.record = Record()
+        self.cells: dict[str, Code] = {
+            step.code.filename: step.code for step in session.steps if step.is_students
+        }
+
+    def fetch(self, answer: str, name: str) -> Any:
+        reply = self.session.ask(Fetch(answer, name), {})
+        if reply.error:
+            raise self._exception(reply.error)
+        return self.session.value(reply, lambda _: StandIn(self, answer, name))
+
+    def call(self, answer: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        record, role = self.record, context.role.get()
+        record.calls[name, role] += 1
+        handles: dict[str, Function] = {}
+
+        def handle(value: Any) -> list[str]:
+            if not callable(value):
+                raise ValueError(f"a {type(value).__name__} is not plain data")
+            handles[key := str(len(handles))] = value
+            return ["function", key]
+
+        traced = role == "derivative" and record.calls[name, role] <= TRACED_CALLS
+        try:
+            request = Call(answer, name, pack((args, kwargs), handle), traced)
+        except ValueError as error:
+            record.stop = Undecided(f"could not be given the test's arguments ({error})")
+            raise record.stop from None
+        try:
+            reply = self.session.ask(request, handles)
+            value = self.session.value(reply)
+        except Stopped as stop:
+            record.stop = record.stop or stop
+            raise
+        if reply.changed_arguments:
+            record.changed_arguments.add(name)
+        if traced and reply.trace:
+            record.shortcut = record.shortcut or evidence(reply.trace, self.cells)
+        if reply.error:
+            raise self._exception(reply.error)
+        return value
+
+    def line(self, *places: Place | None) -> str:
+        """The last of these places that the student wrote. The text is never the worker's."""
+        for filename, number in reversed([place for place in places if place]):
+            if filename in self.cells and (text := self.cells[filename].line(number)):
+                return f"line {number}: {text[:200]}"
+        return ""
+
+    def _exception(self, failure: Failure) -> Exception:
+        self.record.raised[error := exception_of(failure)] = failure
+        return error
+
+
+class StandIn:
+    # It has no docstring and no source, so that a test which inspects it cannot pass by accident.
+
+    def __init__(self, answers: Answers, answer: str, name: str) -> None:
+        self._answers, self._answer = answers, answer
+        self.__name__ = name
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._answers.call(self._answer, self.__name__, args, kwargs)
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}>"

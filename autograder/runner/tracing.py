@@ -1,0 +1,77 @@
+"""Watch a call, in the worker, for signs that it computes a derivative that it should derive."""
+
+import sys
+from collections import defaultdict
+from types import CodeType, FrameType
+from typing import Any, Self
+
+import numpy as np
+
+from .messages import Place, Trace
+
+PACKAGES = frozenset(
+    {"autograd", "casadi", "jax", "mygrad", "numdifftools", "sympy", "tensorflow", "torch"}
+)
+MAX_CALLS = 400  # finite differences show themselves long before this
+
+
+class Tracer:
+    def __init__(self, x: Any) -> None:
+        self.x = np.array(x)
+        self.functions: set[Place] = set()
+        self.points: defaultdict[CodeType, set[bytes]] = defaultdict(set)
+        self.package = self.nudged = ""
+        self.caller: Place | None = None
+        self.calls = 0
+
+    def __enter__(self) -> Self:
+        sys.settrace(self._entered)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        sys.settrace(None)
+
+    def trace(self) -> Trace:
+        return Trace(tuple(sorted(self.functions)), self.package, self.nudged, self.caller)
+
+    def _entered(self, frame: FrameType, event: str, arg: Any) -> None:
+        code = frame.f_code
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package == "numpy":
+            return
+        self.calls += 1
+        if package in PACKAGES:
+            self.package, self.caller = package, _caller(frame)
+        elif frame.f_globals is not globals():
+            self.functions.add((code.co_filename, code.co_firstlineno))
+            self._note_points(frame)
+        if self.caller or self.calls > MAX_CALLS:
+            sys.settrace(None)
+
+    def _note_points(self, frame: FrameType) -> None:
+        code = frame.f_code
+        for name in code.co_varnames[: code.co_argcount]:
+            if self._is_nudged(point := frame.f_locals.get(name)):
+                self.points[code].add(np.asarray(point).tobytes())
+        if len(self.points[code]) >= 2:
+            self.nudged, self.caller = code.co_name, _caller(frame)
+
+    def _is_nudged(self, point: Any) -> bool:
+        """Whether `point` is x moved a little, or moved along one axis alone."""
+        x = self.x
+        if not isinstance(point, np.ndarray | np.generic | float | complex):
+            return False
+        point = np.asarray(point)
+        if point.size != x.size or {point.dtype.kind, x.dtype.kind} - {"f", "c"}:
+            return False
+        steps = np.abs(point.ravel() - x.ravel())
+        moved = np.count_nonzero(steps)
+        return bool(moved and (moved == 1 < x.size - 1 or steps.max() < 0.02 * np.abs(x).max()))
+
+
+def _caller(frame: FrameType) -> Place:
+    """The innermost line of a cell that led to this frame."""
+    outer = frame.f_back
+    while outer and not outer.f_code.co_filename.startswith("<cell"):
+        outer = outer.f_back
+    return (outer.f_code.co_filename, outer.f_lineno) if outer else ("", 0)

@@ -1,0 +1,64 @@
+"""Make up a class, with right, wrong and blank answers, and grade it in a scratch folder."""
+
+import json
+import random
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from autograder.cli import main
+from tests.answers import EXERCISES, bank
+
+ASSIGNMENT = "matrix-derivatives"
+PROOF = (
+    r"Put ${u} = w - c$, so that $f = \sum_i \sum_j A_{{ij}} {u}_i {u}_j$. The partial derivative"
+    r" is $$\sum_j A_{{kj}} {u}_j + \sum_i A_{{ik}} {u}_i,$$ which is entry $k$ of"
+    r" $(A + A^\top) {u}$. I checked this on {count} examples."
+)
+
+
+def write_class(course: Path, name: str, to: Path, size: int, seed: int = 0) -> None:
+    """Every second student makes mistakes. No two students have an answer cell in common."""
+    rng, answers = random.Random(seed), bank(name)
+    released = (course / "release" / name / f"{name}.ipynb").read_text()
+    for number in range(size):
+        notebook = json.loads(released)
+        slips = rng.sample(sorted(answers), rng.randint(1, 4)) if number % 2 else []
+        for cell in notebook["cells"]:
+            if cell["id"] in answers and (cell["id"] not in slips or rng.random() < 0.85):
+                choices = answers[cell["id"]]["wrong" if cell["id"] in slips else "right"]
+                docstring = f'    """Version {rng.getrandbits(32)}."""\n'
+                cell["source"] = re.sub(r"(?<=\):\n)", docstring, rng.choice(choices), count=1)
+            elif cell["cell_type"] == "markdown" and "nbgrader" in cell["metadata"]:
+                cell["source"] = PROOF.format(u=rng.choice("pquvz"), count=number + 2)
+        folder = to / f"student{number:04}" / name
+        folder.mkdir(parents=True)
+        (folder / f"{name}.ipynb").write_text(json.dumps(notebook, indent=1))
+
+
+def autograder(course: Path, *words: object) -> None:
+    if main([*map(str, words), "--course", str(course)]):
+        sys.exit(1)
+
+
+def demonstrate(scratch: Path) -> None:
+    course, download = scratch / "course", scratch / "download"
+    shutil.rmtree(scratch, ignore_errors=True)
+    autograder(course, "release", "--exercises", EXERCISES)
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write('c.Autograder.book_url = "../../../../../html"\n')
+    write_class(course, ASSIGNMENT, download, 30)
+    blank = course / "release" / ASSIGNMENT
+    shutil.copytree(blank, download / "student0030")
+    autograder(course, "collect", ASSIGNMENT, download)
+    autograder(course, "grade", ASSIGNMENT)
+    autograder(course, "export", "--partial", "--to", scratch / "grades.csv")
+    print(f"\nAn assignment: {blank}/{ASSIGNMENT}.ipynb")
+    print(f"Its feedback:  {course}/feedback/student0001/{ASSIGNMENT}/{ASSIGNMENT}.html")
+    print(f"The class:     {course}/reports/{ASSIGNMENT}.html")
+    print(f"The grades:    {scratch}/grades.csv")
+
+
+if __name__ == "__main__":
+    demonstrate(Path(sys.argv[1]))

@@ -1,0 +1,278 @@
+import numpy as np
+
+from tests.answers import right, wrong
+
+
+@right
+def score_gradient(w, X, y, c):
+    g = np.zeros(len(w))
+    for k in range(len(w)):
+        g[k] = c + sum(y[i] * X[i, k] for i in range(len(y)))
+    return g
+
+
+@right
+def score_gradient(w, X, y, c):
+    return np.einsum("i,ik->k", y, X) + c * np.ones_like(w)
+
+
+@wrong
+def score_gradient(w, X, y, c):
+    return X.T @ y
+
+
+@wrong
+def score_gradient(w, X, y, c):
+    return X @ y + c
+
+
+@wrong
+def score_gradient(w, X, y, c):
+    return X.T @ y + c * w
+
+
+@wrong
+def score_gradient(w, X, y, c):
+    return X.T @ y + c * len(w)
+
+
+@right
+def distance_gradient(w, c, s):
+    return [2 * s[k] * (w[k] - c[k]) for k in range(len(w))]
+
+
+@right
+def distance_gradient(w, c, s):
+    return 2 * np.diag(s) @ (w - c)
+
+
+@wrong
+def distance_gradient(w, c, s):
+    return s * (w - c)
+
+
+@wrong
+def distance_gradient(w, c, s):
+    return 2 * s * (c - w)
+
+
+@wrong
+def distance_gradient(w, c, s):
+    return 2 * s @ (w - c)
+
+
+@wrong
+def distance_gradient(w, c, s):
+    return 2 * s * w
+
+
+@right
+def quadratic_gradient(w, A, b, gamma):
+    d = len(w)
+    return np.array(
+        [sum((A[k, j] + A[j, k]) * w[j] for j in range(d)) / 2 + b[k] for k in range(d)]
+    )
+
+
+@right
+def quadratic_gradient(w, A, b, gamma):
+    return (np.einsum("kj,j", A, w) + np.einsum("ik,i", A, w)) / 2 + b
+
+
+@wrong
+def quadratic_gradient(w, A, b, gamma):
+    return A @ w + b
+
+
+@wrong
+def quadratic_gradient(w, A, b, gamma):
+    return (A + A.T) @ w + b
+
+
+@wrong
+def quadratic_gradient(w, A, b, gamma):
+    return 0.5 * (A + A.T) @ w
+
+
+@wrong
+def quadratic_gradient(w, A, b, gamma):
+    return 0.5 * (A + A.T) @ w + b + gamma
+
+
+@right
+def quadratic_hessian(w, A, b, gamma):
+    d = len(w)
+    return [[(A[k, m] + A[m, k]) / 2 for m in range(d)] for k in range(d)]
+
+
+@right
+def quadratic_hessian(w, A, b, gamma):
+    return np.mean([A, np.einsum("ij->ji", A)], axis=0)
+
+
+@wrong
+def quadratic_hessian(w, A, b, gamma):
+    return A
+
+
+@wrong
+def quadratic_hessian(w, A, b, gamma):
+    return A + A.T
+
+
+@wrong
+def quadratic_hessian(w, A, b, gamma):
+    return 0.5 * (A + A.T) @ w
+
+
+@right
+def shifted_gradient(w, A, c):
+    g = np.zeros(len(w))
+    for i, j in np.ndindex(A.shape):
+        g[i] += A[i, j] * (w[j] - c[j])
+        g[j] += A[i, j] * (w[i] - c[i])
+    return g
+
+
+@right
+def shifted_gradient(w, A, c):
+    return A @ w + w @ A - A @ c - c @ A
+
+
+@wrong
+def shifted_gradient(w, A, c):
+    return 2 * A @ (w - c)
+
+
+@wrong
+def shifted_gradient(w, A, c):
+    return (A + A.T) @ w - 2 * A @ c
+
+
+@wrong
+def shifted_gradient(w, A, c):
+    return (A + A.T) @ w
+
+
+@wrong
+def shifted_gradient(w, A, c):
+    return (A + A.T) @ (c - w)
+
+
+@right
+def product_gradient(w, a, b):
+    return np.array([a[k] * np.dot(b, w) + b[k] * np.dot(a, w) for k in range(len(w))])
+
+
+@right
+def product_gradient(w, a, b):
+    return np.einsum("k,j,j->k", a, b, w) + np.einsum("j,k,j->k", a, b, w)
+
+
+@wrong
+def product_gradient(w, a, b):
+    return 2 * (a @ w) * b
+
+
+@wrong
+def product_gradient(w, a, b):
+    return (a @ w) * a + (b @ w) * b
+
+
+@wrong
+def product_gradient(w, a, b):
+    return 2 * a * b * w
+
+
+@right
+def product_hessian(w, a, b):
+    d = len(w)
+    return np.array([[a[k] * b[m] + b[k] * a[m] for m in range(d)] for k in range(d)])
+
+
+@right
+def product_hessian(w, a, b):
+    half = a[:, None] * b
+    return half + half.T
+
+
+@wrong
+def product_hessian(w, a, b):
+    return 2 * np.outer(a, b)
+
+
+@wrong
+def product_hessian(w, a, b):
+    return a @ b.T + b @ a.T
+
+
+@wrong
+def product_hessian(w, a, b):
+    return np.diag(2 * a * b)
+
+
+@right
+def gated_jacobian(w, a, B):
+    J = np.zeros(B.shape)
+    for i, k in np.ndindex(B.shape):
+        J[i, k] = a[k] * (B[i] @ w) + (a @ w) * B[i, k]
+    return J
+
+
+@right
+def gated_jacobian(w, a, B):
+    return np.einsum("ij,j,k->ik", B, w, a) + np.einsum("j,j,ik->ik", a, w, B)
+
+
+@wrong
+def gated_jacobian(w, a, B):
+    return (a @ w) * B
+
+
+@wrong
+def gated_jacobian(w, a, B):
+    return np.outer(a, B @ w) + (a @ w) * B.T
+
+
+@wrong
+def gated_jacobian(w, a, B):
+    return 2 * (a @ w) * B
+
+
+@wrong
+def gated_jacobian(w, a, B):
+    return np.outer(B @ w, a)
+
+
+@right
+def coupled_gradient(w, X, y, M):
+    r, g = X @ w - y, np.zeros(len(w))
+    for i, j in np.ndindex(M.shape):
+        g += M[i, j] * (X[i] * r[j] + r[i] * X[j]) / 2
+    return g
+
+
+@right
+def coupled_gradient(w, X, y, M):
+    S = (M + M.T) / 2
+    return np.einsum("ik,ij,j->k", X, S, X @ w) - X.T @ S @ y
+
+
+@wrong
+def coupled_gradient(w, X, y, M):
+    return X.T @ M @ (X @ w - y)
+
+
+@wrong
+def coupled_gradient(w, X, y, M):
+    return X.T @ (M + M.T) @ (X @ w - y)
+
+
+@wrong
+def coupled_gradient(w, X, y, M):
+    return 0.5 * (M + M.T) @ (X @ w - y)
+
+
+@wrong
+def coupled_gradient(w, X, y, M):
+    return 0.5 * X.T @ (M + M.T) @ X @ w - X.T @ M @ y

@@ -1,0 +1,37 @@
+"""Every assignment is an ordinary nbgrader assignment, and scores the same either way."""
+
+import shutil
+
+import pytest
+
+from tests.answers import ASSIGNMENTS, EXERCISES
+from tests.classroom import hand_in, made, notebook, run, scores
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    course = tmp_path_factory.mktemp("released")
+    run("autograder", "release", "--exercises", EXERCISES, "--course", course)
+    return course
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_solved_and_blank_notebooks_score_the_same(released, tmp_path, name):
+    path = EXERCISES / f"{name}.md"
+    ours = shutil.copytree(released, tmp_path / "ours")
+    solved = hand_in(ours, "solved", notebook(path), name)
+    hand_in(ours, "blank", notebook(path, solved=False), name)
+    stock = shutil.copytree(ours, tmp_path / "stock")
+
+    run("autograder", "grade", name, "--course", ours)
+    run("nbgrader", "autograde", name, cwd=stock)
+
+    graded = made(path).assignment.graded
+    assert scores(ours) == scores(stock)
+    assert scores(ours)["solved"] == {c.id: c.points if c.is_code else None for c in graded}
+    assert set(scores(ours)["blank"].values()) == {0}
+    executed = (stock / "autograded" / "solved" / name / f"{name}.ipynb").read_text()
+    assert '"output_type": "error"' not in executed
+    assert '"name": "stderr"' not in executed
+    assert '"image/png"' in executed
+    assert "Success!" in run("nbgrader", "validate", f"{name}.ipynb", cwd=solved)
