@@ -4,6 +4,7 @@ Sphinx reruns a page when its text changes. It must also do so when code that th
 has changed, and after a failure, or else a second build would pass by skipping the bad page.
 """
 
+import gc
 import hashlib
 import json
 import os
@@ -87,6 +88,7 @@ def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
 
 def setup(app: Sphinx) -> None:
     ModifiedNotebookClient.kernel_manager_class = EncryptedKernel
+    gc.set_threshold(200_000)  # each {numref} unpickles a page, mostly in garbage collection
     ledger = Ledger(app)
     app.connect("env-get-outdated", ledger.outdated)
     app.connect("env-before-read-docs", ledger.forget)
