@@ -68,6 +68,8 @@ class Answer:
     def _reshaped(self, array: Array, shape: Shape) -> Array:
         if array.size == 1 and set(shape) <= {1}:
             return array.reshape(shape)  # one number is one number, however it is wrapped
+        if self.role and shape[-1:] == (1,) and array.shape == tuple(n for n in shape if n != 1):
+            return array.reshape(shape)  # the question's x is a column, and the answer is flat
         if len(shape) == 1 and array.shape == (*shape, 1):
             self.remark(
                 "Your result is a column of shape (d, 1). That is accepted, but a vector of "
@@ -118,7 +120,9 @@ def _changed(before: Any, after: Any) -> bool:
 
 def _describe(error: BaseException) -> str:
     name = type(error).__name__
-    message = traceback.format_exception_only(error)[-1].partition(": ")[2].strip()[:300]
+    lines = traceback.format_exception_only(error)  # which survives a broken __str__
+    headline = next(line for line in lines if not line.startswith(" "))
+    message = headline.partition(": ")[2].strip()[:300]
     sentence = f"Your function raised {name}" + (f": {message}" if message else "")
     return f"{sentence.rstrip('.')}.{_line(error)}"
 

@@ -6,16 +6,15 @@ import numpy as np
 
 from . import display
 from .answers import Answer
-from .arrays import Array, Shape
+from .arrays import Array, Mask, Shape
 from .objective import Objective
-from .reference import Reference
-from .screening import Screening, covers, screen
+from .reference import Reference, sample
+from .screening import Probe, covers, locate, screen
 from .tolerance import Target
-from .verdict import Row, Status
+from .verdict import CheckFailed, Kind, Row, Status
 
 ENTRYWISE = 64  # up to this many entries of x, each is measured
 AFFORDABLE = 1000  # below this many, each is measured if a few directions do not decide
-SAMPLED = 5  # columns of a large derivative that are measured for the table and the hint
 
 
 @dataclass(frozen=True)
@@ -26,25 +25,33 @@ class Comparison:
     target: Target
     rest_agrees: bool = True  # whether all is well outside the reference's columns
 
-    def spread(self, columns: Array, fill: float = np.nan) -> Array:
-        """An array over the reference's columns, in the claim's shape."""
-        full = np.full((len(columns), self.reference.f.x.size), fill)
-        full[:, self.reference.columns] = columns
-        return full.reshape(self.claim.shape)
+    def spread(self, columns: Array) -> Array:
+        """An array over the reference's columns, in the claim's shape and NaN elsewhere."""
+        return self.reference.spread(columns).reshape(self.claim.shape)
+
+    def wrong(self) -> Mask:
+        m = self.target.measured
+        gap = abs(self.claim - self.spread(m.value))
+        return np.greater(gap, self.spread(m.error + self.target.slack))
 
     def table(self) -> tuple[Row, ...]:
         m = self.target.measured
         truth = self.spread(np.where(abs(m.value) > m.error, m.value, 0 * m.value))
-        wrong = abs(self.claim - self.spread(m.value)) > self.spread(m.error + self.target.slack)
-        return display.table(self.claim, truth, wrong, "numerical")
+        return display.table(self.claim, truth, self.wrong(), "numerical")
 
 
 def compare(f: Objective, order: int, answer: Answer, shape: Shape) -> Comparison:
     if order == 1 and f.x.size > ENTRYWISE:
         return _screened(f, answer.read(answer(f.args), shape), answer.eps)
     reference = Reference(f, order)
-    reference.first()  # before the answer runs, which may share global variables with f
-    return _entrywise(reference, answer.read(answer(f.args), shape), answer.eps)
+    target = reference.first()  # before the answer runs, which may share global variables with f
+    try:
+        claim = answer.read(answer(f.args), shape)
+    except CheckFailed as error:
+        if error.verdict.kind is not Kind.NOT_FINITE or not target.undefined:
+            raise
+        claim = np.full(shape, np.nan)  # as x/‖x‖ rightly is at 0
+    return _entrywise(reference, claim, answer.eps)
 
 
 def _entrywise(reference: Reference, claim: Array, eps: float) -> Comparison:
@@ -65,23 +72,25 @@ def _screened(f: Objective, claim: Array, eps: float) -> Comparison:
     if not f.unchanged():
         raise RuntimeError("f(x) changed while the answer ran")
     matrix = claim.reshape(-1, f.x.size)
-    screening = screen(f, matrix, eps)
-    steepest = int(abs(matrix).max(axis=0).argmax())
-    columns = {steepest}
-    if screening.suspect is not None:
-        columns |= {screening.suspect, *np.linspace(0, f.x.size - 1, SAMPLED).astype(int).tolist()}
-    sample = _entrywise(Reference(f, 1, sorted(columns)), claim, eps)
-    if sample.status is Status.FAIL:
-        return replace(sample, rest_agrees=_explains(sample, screening, eps))
-    if screening.suspect is None and covers(screening.probes, matrix):
-        return replace(sample, status=Status.PASS)
+    probes = screen(f, matrix, eps)
+    alarm = probes[-1].disputes(matrix, eps)
+    result = _entrywise(Reference(f, 1, sample(f.x.size) if alarm else [0]), claim, eps)
+    if alarm and result.status is not Status.FAIL:
+        suspect = locate(f, probes[-1], matrix, eps)
+        columns = sorted({0, suspect, int(abs(matrix).max(axis=0).argmax())})
+        result = _entrywise(Reference(f, 1, columns, suspect), claim, eps)
+    if result.status is Status.FAIL:
+        return replace(result, rest_agrees=_rest_agrees(result, probes, eps))
+    if not alarm and covers(probes, matrix):
+        return replace(result, status=Status.PASS)
     if f.x.size < AFFORDABLE:
         return _entrywise(Reference(f, 1), claim, eps)
-    return replace(sample, status=Status.INCONCLUSIVE)
+    return replace(result, status=Status.INCONCLUSIVE)
 
 
-def _explains(sample: Comparison, screening: Screening, eps: float) -> bool:
-    """Whether the probes agree with the claim once the sampled columns are put right."""
-    truth = sample.spread(sample.target.measured.value)
-    mended = np.where(np.isnan(truth), sample.claim, truth).reshape(-1, sample.reference.f.x.size)
-    return all(probe.excess(mended, eps).max() <= 1 for probe in screening.probes)
+def _rest_agrees(result: Comparison, probes: list[Probe], eps: float) -> bool:
+    """Whether the probes accept the claim once the entries known to be wrong are put right."""
+    m, wrong, d = result.target.measured, result.wrong(), result.reference.f.x.size
+    mended = np.where(wrong, result.spread(m.value), result.claim).reshape(-1, d)
+    error = np.where(wrong, result.spread(m.error), 0).reshape(-1, d)
+    return not any(probe.disputes(mended, eps, error @ abs(probe.v)) for probe in probes)

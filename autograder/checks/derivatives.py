@@ -1,5 +1,6 @@
 """Check a claimed gradient, Jacobian or Hessian against the function itself."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from .comparison import Comparison, compare
 from .diagnosis import diagnose
 from .mistakes import Mistakes
 from .objective import Objective
-from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
-from .verdict import Kind, Status, Verdict, failed, undecided
+from .trials import SIZES, Problem, Sizes, blaming_the_question, run_trials, showing, verdict_of
+from .verdict import Inconclusive, Kind, Status, Verdict, failed, undecided
 
 
 class Derivative(NamedTuple):
@@ -130,21 +131,32 @@ def _check(
 def _judge(
     derivative: Derivative, objective: Objective, answer: Answer, mistakes: Mistakes
 ) -> Comparison:
-    if derivative is not JACOBIAN and objective.centre.size != 1:
-        raise ValueError(f"f must return one number, not an array of shape {objective.shape}")
-    shape = (
-        objective.shape if derivative is JACOBIAN else ()
-    ) + objective.x.shape * derivative.order
-    comparison = compare(objective, derivative.order, answer, shape)
+    comparison = _unrefuted(derivative, objective, answer, mistakes)
+    if comparison.status is Status.PASS:
+        return comparison
+    if comparison.wrong().any():
+        # The answer differs, but rounding in a saturated formula might too. Nearer 0 it cannot.
+        milder = (objective.x[()] / 32, *objective.data)
+        with suppress(Inconclusive), blaming_the_question(), showing(objective.f, milder):
+            _unrefuted(derivative, Objective(objective.f, milder), answer, mistakes)
+    raise undecided(
+        Kind.UNRESOLVED,
+        f"The {derivative.name} cannot be measured finely enough here: the function may have "
+        "a kink, end at this point, or lose its digits to rounding. Try another point.",
+    )
+
+
+def _unrefuted(
+    derivative: Derivative, f: Objective, answer: Answer, mistakes: Mistakes
+) -> Comparison:
+    """The comparison, unless it is a failure, which is raised with its diagnosis."""
+    if derivative is not JACOBIAN and f.centre.size != 1:
+        raise ValueError(f"f must return one number, not an array of shape {f.shape}")
+    shape = (f.shape if derivative is JACOBIAN else ()) + f.x.shape * derivative.order
+    comparison = compare(f, derivative.order, answer, shape)
     if comparison.status is Status.FAIL:
         kind, hint = diagnose(comparison, answer, mistakes)
         raise failed(kind, hint, comparison.table())
-    if comparison.status is Status.INCONCLUSIVE:
-        raise undecided(
-            Kind.UNRESOLVED,
-            f"The {derivative.name} cannot be measured finely enough here: the function may have "
-            "a kink, end at this point, or lose its digits to rounding. Try another point.",
-        )
     return comparison
 
 

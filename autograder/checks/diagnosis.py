@@ -15,7 +15,7 @@ from .comparison import Comparison
 from .evidence import Evidence, P, Q, gather, mixing
 from .mistakes import Mistakes, recognised
 from .verdict import Kind
-from .wording import Finding, scaled
+from .wording import Finding, near, scaled
 
 SYMMETRY = "Your formula holds only if {} is symmetric, and here it is not."
 
@@ -41,12 +41,12 @@ def zero(e: Evidence) -> Finding | None:
 
 def multiple(e: Evidence) -> Finding | None:
     # The larger is scaled down to the smaller, so that its rounding errors shrink with it.
-    shrunk = largest(e.claim) < largest(e.truth)
-    small, large = (e.claim, e.truth) if shrunk else (e.truth, e.claim)
-    if (fit := e.fit(small, large)) is None or not fit[0]:
-        return None
     known = np.isfinite(e.bound)
-    if largest((small - fit[0] * large)[known]) > 1e-2 * largest(small[known]):
+    shrunk = largest(e.claim[known]) < largest(e.truth[known])
+    small, large = (e.claim, e.truth) if shrunk else (e.truth, e.claim)
+    if (fit := e.fit(small, large)) is None or not fit[0] or largest(e.truth / e.bound) < 30:
+        return None
+    if largest((small - fit[0] * large) / e.bound) > 0.05 * largest(small / e.bound):
         return None  # it fits only because the smaller is lost in the error bars
     return scaled("Your result", fit[0] if shrunk else 1 / fit[0], e.f.args, whole=True)
 
@@ -105,11 +105,27 @@ def chain_rule(e: Evidence) -> Finding | None:
     """At each point the answer is a multiple of the truth, but not the same multiple."""
     if not e.several or not all(e.stands_out(claim) for claim in e.claim):
         return None
-    if any(e.fit(e.claim[k], e.truth[k], at=k) is None for k in (0, P, Q)):
+    fits = [e.fit(e.claim[k], e.truth[k], at=k) for k in (0, P, Q)]
+    ratios = [fit[0] for fit in fits if fit is not None]
+    if len(ratios) < len(fits) or near(min(ratios), max(ratios)):
         return None
     return Kind.CHAIN_RULE, (
         f"Your result is off by a scalar factor that changes with {e.names[0]}. "
         "Did the chain rule bring out the derivative of the outer function?"
+    )
+
+
+def scaled_rows(e: Evidence) -> Finding | None:
+    """Each row of a Jacobian is a multiple of the true row."""
+    if e.order != 1 or e.claim.ndim != 3 or e.f.x.ndim != 1 or e.columns is not None:
+        return None
+    ratios = np.sum(e.claim * e.truth, 2, keepdims=True) / np.sum(e.truth**2, 2, keepdims=True)
+    dense = (np.count_nonzero(abs(e.truth) > 100 * e.bound, axis=2) > 2).all()
+    if not (dense and ratios.all() and e.vanishes(e.claim / ratios - e.truth)):
+        return None
+    return Kind.CHAIN_RULE, (
+        "Each row points the right way, but is off by a factor of its own. "
+        "Did the chain rule bring out the derivative of an elementwise outer function?"
     )
 
 
@@ -165,11 +181,12 @@ RULES = (
     symmetric_part,
     symmetric_data,
     terms.named,
+    chain_rule,
     terms.penalty,
     one_entry,
-    terms.constant,
-    chain_rule,
     terms.broadcast,
+    scaled_rows,
+    terms.constant,
     diagonal_only,
     elementwise,
     terms.by_form,

@@ -88,8 +88,22 @@ def climb(
     each = each._replace(roughness=np.maximum(each.roughness, floor))
     each = Estimate(*(field[:-2] for field in each))  # the last two only sample the noise
     contradicted = _contradicted(each, order)
-    rivals = contradicted | ~contradicted.any(axis=0)
-    return sharpest(each, order, ~contradicted), sharpest(each, order, rivals)
+    best = sharpest(each, order, ~contradicted)
+    rival = sharpest(each, order, contradicted)
+    credible = contradicted.any(axis=0) & _credible(rival, best, order)
+    return best, Estimate(*np.where(credible, rival, best))
+
+
+def _credible(rival: Estimate, best: Estimate, order: int) -> Mask:
+    """Whether a rival is sharp, and not explained by a ripple or bump that it stepped over.
+
+    Such a feature, of height a and width w, adds about a/w to the slope and a/w² to the curvature.
+    """
+    value, error = rival.derivative(order)
+    gap = abs(value - best.derivative(order)[0])
+    bend = abs(rival.curvature - best.curvature)
+    ripple = bend * rival.roughness > gap**2 / 10 if order == 1 else False
+    return np.logical_and(error < gap / 2, np.logical_not(ripple))
 
 
 def _contradicted(each: Estimate, order: int) -> Mask:
@@ -128,7 +142,7 @@ def _stair_height(rise: Callable[[float], float], h: Array, rises: Array, each: 
 def _jump(rise: Callable[[float], float], trend: Array, end: float, departure: float) -> float:
     """What bisection leaves of a departure from the trend: a jump stays, and a bend shrinks."""
     a, b, at_a, at_b = 0.0, end, 0.0, departure
-    for _ in range(14):
+    for _ in range(30):
         if not abs(departure) / 200 < abs(at_b - at_a) < np.inf:
             return 0.0
         middle = (a + b) / 2

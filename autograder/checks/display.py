@@ -21,7 +21,12 @@ def parameter_names(f: Callable[..., Any] | None, count: int) -> list[str]:
 
 
 def inputs(names: Sequence[str], args: Sequence[Any]) -> str:
-    return "\n".join(f"{name} = {text(arg)}" for name, arg in zip(names, args, strict=True))
+    """An assignment for each argument, with a line for each row of a matrix."""
+    lines = (
+        f"{name} = " + text(arg).replace("], [", "],\n" + " " * (len(name) + 4) + "[")
+        for name, arg in zip(names, args, strict=True)
+    )
+    return "\n".join(lines)
 
 
 def text(value: Any) -> str:

@@ -10,7 +10,7 @@ from .answers import Answer
 from .arrays import EPS, Args, Array, Mask, generic, largest
 from .comparison import Comparison
 from .objective import Objective
-from .reference import Reference
+from .reference import Reference, sample
 
 # The points after the first: two others, one with entries from each, and their midpoint.
 P, Q, SPLICED, MIDDLE = 1, 2, 3, 4
@@ -27,7 +27,8 @@ class Evidence:
     claim: Array
     truth: Array
     bound: Array  # on the difference that rounding explains
-    rest_agrees: bool
+    rest_agrees: bool  # whether all is well in the unmeasured entries
+    columns: list[int] | None  # those measured away from the first point, or None for all
 
     @property
     def names(self) -> list[str]:
@@ -48,11 +49,11 @@ class Evidence:
 
     @property
     def everywhere(self) -> bool:
-        """Whether the answer is wrong at several points and right at none, as a wrong formula is."""
+        """Whether the answer is wrong at several points and right at none."""
         return self.several and all(wrong.any() for wrong in self.wrong)
 
     def vanishes(self, array: Array) -> bool:
-        """Whether `array`, a sum or difference of a few points' entries, is zero but for rounding."""
+        """Whether `array`, a combination of a few points' entries, is zero but for rounding."""
         return bool((abs(array) <= 4 * self.bound.max(axis=0)).all())
 
     def stands_out(self, array: Array) -> bool:
@@ -74,29 +75,36 @@ class Evidence:
     def truth_with(self, key: Hashable, points: Array, data: Args) -> Array | None:
         """The true derivative on other inputs, which `key` must name, if it can be measured."""
         shape = self.claim.shape[1:]
-        found = _measured(self.f, self.order, key, points, data)
-        return None if found is None else found[0].reshape(len(points), *shape)
+        found = _measured(self.f, self.order, self.columns, key, points, data)
+        return None if found is None else np.nan_to_num(found[0]).reshape(len(points), *shape)
 
 
 def gather(comparison: Comparison, answer: Answer) -> Evidence:
-    f, order, target = comparison.reference.f, comparison.reference.order, comparison.target
+    reference, target = comparison.reference, comparison.target
+    f, columns = reference.f, None if reference.complete else sample(reference.f.x.size)
     fields = (target.measured.value, target.measured.error, target.slack)
-    first = np.array([comparison.claim, *map(comparison.spread, fields)])[:, None]
-    points, stacked = f.x[None], first
-    if comparison.reference.complete and f.unchanged():
+    points = f.x[None]
+    stacked = np.array([comparison.claim, *map(comparison.spread, fields)])[:, None]
+    # A large answer that is wrong in just the columns found is not worth more evaluations.
+    if (reference.complete or not comparison.rest_agrees) and f.unchanged():
         others = f.remember("other points", lambda: _other_points(f))
-        found = _measured(f, order, ("elsewhere", answer.eps), others, f.data, answer.eps)
+        key = ("elsewhere", answer.eps)
+        found = _measured(f, reference.order, columns, key, others, f.data, answer.eps)
         claims = [answer.attempt((p[()], *f.data), comparison.claim.shape) for p in others]
         if found is not None and all(claim is not None for claim in claims):
             more = np.array([claims, *found.reshape(3, len(others), *comparison.claim.shape)])
-            points, stacked = np.concatenate([points, others]), np.concatenate([first, more], 1)
+            points, stacked = np.concatenate([points, others]), np.concatenate([stacked, more], 1)
     claim, truth, error, slack = stacked
-    # A pattern must fit far better than the answer does, however slight the answer's error is.
+    bound = _bound(claim, truth, error, slack, answer.eps)
+    truth, rest_agrees = np.nan_to_num(truth), comparison.rest_agrees
+    return Evidence(f, reference.order, answer, points, claim, truth, bound, rest_agrees, columns)
+
+
+def _bound(claim: Array, truth: Array, error: Array, slack: Array, eps: float) -> Array:
+    """A pattern must fit far better than the answer does, however slight the answer's error is."""
     tightening = np.clip(largest((claim - truth) / (slack + error)) / 3000, 1e-3, 1)
-    rounding = (8 * answer.eps) * abs(claim)
-    bound = np.nan_to_num(error + tightening * slack + rounding + 1e-150, nan=np.inf, posinf=np.inf)
-    truth = np.nan_to_num(truth)
-    return Evidence(f, order, answer, points, claim, truth, bound, comparison.rest_agrees)
+    bound: Array = error + tightening * slack + 8 * eps * abs(claim) + 1e-150
+    return np.where(np.isnan(bound + truth), np.inf, bound)
 
 
 def _other_points(f: Objective) -> Array:
@@ -113,24 +121,35 @@ def _moves(x: Array) -> Array:
 
 def _from_p(x: Array) -> Mask:
     """The entries that the spliced point takes from P."""
-    return np.arange(x.size).reshape(x.shape) % 2 == 0
+    return np.equal(np.arange(x.size).reshape(x.shape) % 2, 0)
 
 
 def _measured(
-    f: Objective, order: int, key: Hashable, points: Array, data: Args, eps: float = EPS
+    f: Objective,
+    order: int,
+    columns: list[int] | None,
+    key: Hashable,
+    points: Array,
+    data: Args,
+    eps: float = EPS,
 ) -> Array | None:
     """Values, errors and slacks down the first axis, and `points` down the second."""
 
+    def at(point: Array) -> list[Array]:
+        reference = Reference(Objective(f.f, (point, *data), shared=False), order, columns)
+        target = reference.first(eps)
+        fields = (target.measured.value, target.measured.error, target.slack)
+        if not np.isfinite(fields).all():
+            raise FloatingPointError
+        return [reference.spread(field) for field in fields]
+
     def work() -> Array | None:
         try:
-            elsewhere = [Objective(f.f, (point, *data), shared=False) for point in points]
-            targets = [Reference(g, order).first(eps) for g in elsewhere]
+            return np.array([at(point) for point in points]).swapaxes(0, 1)
         except Exception:  # f owes us nothing away from the author's inputs
             return None
-        found = np.array([(t.measured.value, t.measured.error, t.slack) for t in targets])
-        return found.swapaxes(0, 1) if np.isfinite(found).all() else None
 
-    return f.remember((key, order), work)
+    return f.remember((key, order, columns is None), work)
 
 
 def mixing(values: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, largest
+from .arrays import Array, Mask, largest
 from .differences import RATIO, Estimate, climb, ladder, sharpest, windows
 from .objective import Objective
 
@@ -36,10 +36,15 @@ def axis(f: Objective, j: int) -> Array:
     return v
 
 
+def tiny(size: Array) -> Mask:
+    """Whether x is so small that f's own scale might be x's, or might as well be 1."""
+    return np.logical_and(size > 0, size < 1e-3)
+
+
 def quick(f: Objective, directions: Array) -> Measurement:
     """Slopes from eight values each, at steps that suit an ordinary function."""
     sizes = np.array([reach(f, v) for v in directions])
-    h = ladder(QUICK_STEP, 4)[:, None] * np.maximum(sizes, 1)
+    h = ladder(QUICK_STEP, 4)[:, None] * np.where(tiny(sizes), sizes, np.maximum(sizes, 1))
     values = np.stack([f.along(v, np.r_[t, -t]) for v, t in zip(directions, h.T, strict=True)], -1)
     best = sharpest(windows(h[:, None], values[:4], f.centre[:, None], values[4:], sizes), 1)
     return _measurement(best, best, 1)
@@ -56,7 +61,7 @@ def careful(f: Objective, v: Array, order: int = 1, finest: float = FINEST_STEP)
 
 
 def hessian(f: Objective) -> Measurement:
-    """Curvatures along the axes, then along their diagonals, since uᵀHu = a²Hᵢᵢ + 2abHᵢⱼ + b²Hⱼⱼ."""
+    """Curvatures along the axes, then between them, since uᵀHu = a²Hᵢᵢ + 2abHᵢⱼ + b²Hⱼⱼ."""
     d = f.x.size
     axes = np.array([careful(f, axis(f, j), 2) for j in range(d)])[:, :, 0, 0]
     fields = np.zeros((len(Measurement._fields), d, d))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .answers import Answer
-from .arrays import EPS, Array, Function, generic
+from .arrays import EPS, Args, Array, Function, generic
 from .descent import descend, height
 from .objective import Objective
-from .trials import SIZES, Problem, Sizes, run_trials
+from .trials import SIZES, Problem, Sizes, run_trials, showing
 from .verdict import Kind, failed, undecided
 from .wording import Finding, scaled
 
@@ -29,10 +29,12 @@ def check_minimiser(
         check_minimiser(lambda w, X, y: np.sum((X @ w - y) ** 2), fit, problem, seed=7)
     """
 
+    def judge(args: Args) -> None:
+        with showing(f, args, skip=1):
+            _judge(Objective(f, args), answer, rtol)
+
     answer = Answer(solve)
-    run_trials(
-        lambda args: _judge(Objective(f, args), answer, rtol), answer, problem, seed, sizes, f
-    )
+    run_trials(judge, answer, problem, seed, sizes, f)
 
 
 def _judge(f: Objective, answer: Answer, rtol: float) -> None:

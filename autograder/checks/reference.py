@@ -1,38 +1,54 @@
 """The numerical derivative that an answer is judged against, worked out no further than needed."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from .arrays import EPS, Array, largest
-from .measurement import Measurement, axis, careful, hessian, quick
+from .measurement import Measurement, axis, careful, hessian, quick, tiny
 from .objective import Objective
 from .tolerance import Target, target
 
+SAMPLED = 5  # columns of a large derivative that are measured for the table and the hint
+
+
+def sample(d: int) -> list[int]:
+    return [k * (d - 1) // (SAMPLED - 1) for k in range(SAMPLED)]
+
 
 class Reference:
-    """Some columns of f's Jacobian, by default all, or else its whole Hessian."""
+    """f's whole Jacobian or Hessian, or a quick look at some `columns` of a large Jacobian.
 
-    def __init__(self, f: Objective, order: int, columns: Sequence[int] | None = None) -> None:
-        self.f, self.order = f, order
-        self.columns = list(range(f.x.size) if columns is None else columns)
+    Among those, only the `suspect` is worth a careful measurement before an answer disputes it.
+    """
+
+    def __init__(
+        self, f: Objective, order: int, columns: list[int] | None = None, suspect: int | None = None
+    ) -> None:
+        self.f, self.order, self.suspect = f, order, suspect
+        self.columns = columns or list(range(f.x.size))
         self.complete = columns is None
+
+    def spread(self, columns: Array) -> Array:
+        """Fill in NaN for the columns that were not measured."""
+        full = np.full((len(columns), self.f.x.size), np.nan)
+        full[:, self.columns] = columns
+        return full
 
     def first(self, eps: float = EPS) -> Target:
         """Quick estimates where their error bars are narrow, and careful ones elsewhere."""
-        if not self.complete:  # an answer chose the columns, so a class would share nothing
+        if self.suspect is not None:  # an answer chose the columns, so a class would share nothing
             return self._target(self._measure(), eps)
-        measured = self.f.remember(("measured", self.order), self._measure)
-        return self.f.remember(("target", self.order, eps), lambda: self._target(measured, eps))
+        key = (self.order, len(self.columns))
+        measured = self.f.remember(("measured", key), self._measure)
+        return self.f.remember(("target", key, eps), lambda: self._target(measured, eps))
 
     def confirmed(self, first: Target, claim: Array, eps: float) -> Target:
-        """`first`, with the columns that `claim` disputes measured carefully, until one refutes it."""
+        """`first`, with each disputed column measured carefully, until one refutes `claim`."""
         if self.order == 2:
             return first
         current = first
         excess = abs(claim - first.measured.value) / (first.measured.error + first.slack + 1e-300)
         excess = np.nan_to_num(excess).max(axis=0)
-        for k in np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > 1)]:
+        for k in np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > 1)].tolist():
             current = self._target(current.measured.with_column(k, self._careful(k)), eps)
             if current.refutes(claim)[:, k].any():
                 break
@@ -42,10 +58,14 @@ class Reference:
         if self.order == 2:
             return hessian(self.f)
         measured = quick(self.f, np.array([axis(self.f, j) for j in self.columns]))
-        narrow = measured.error <= self._target(measured, EPS).slack
-        # Where f seems flat, it may be that rounding has swallowed the steps.
-        for k in np.flatnonzero(~narrow.all(axis=0) | (largest(measured.value) == 0)):
-            measured = measured.with_column(k, self._careful(k))
+        narrow = np.asarray((measured.error <= self._target(measured, EPS).slack).all(axis=0))
+        flat = largest(measured.value) == 0  # or has rounding swallowed the steps?
+        small = tiny(abs(self.f.x.ravel()[self.columns]))
+        for k in np.flatnonzero(flat | small | ~narrow).tolist():
+            if self.complete or self.columns[k] == self.suspect:
+                measured = measured.with_column(k, self._careful(k))
+            elif not narrow[k]:
+                measured.value[:, k] = np.nan
         return measured
 
     def _careful(self, k: int) -> Measurement:

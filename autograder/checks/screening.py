@@ -18,27 +18,26 @@ class Probe(NamedTuple):
     v: Array
     measured: Measurement
 
-    def excess(self, claim: Array, eps: float) -> Array:
+    def excess(self, claim: Array, eps: float, allowed: Array | float = 0.0) -> Array:
         """How far each output of `claim` is off, where 1 is as far as a right answer may be."""
         m = self.measured
         rounding = (64 if eps == EPS else 8) * eps * m.curvature[:, 0]
         slack = max(RTOL, 16 * eps) * np.linalg.norm(claim * self.v, axis=1) + rounding
         gap = abs(claim @ self.v - m.value[:, 0])
-        return np.nan_to_num(gap / (m.error[:, 0] + slack + 1e-300))
+        return np.asarray(np.nan_to_num(gap / (m.error[:, 0] + slack + allowed + 1e-300)))
+
+    def disputes(self, claim: Array, eps: float, allowed: Array | float = 0.0) -> bool:
+        return bool(self.excess(claim, eps, allowed).max() > 1)
 
 
-class Screening(NamedTuple):
-    probes: list[Probe]
-    suspect: int | None  # a column that may be wrong, if any probe disagreed
-
-
-def screen(f: Objective, claim: Array, eps: float) -> Screening:
+def screen(f: Objective, claim: Array, eps: float) -> list[Probe]:
+    """The probes up to the first that disputes `claim`, or all of them."""
     probes = []
     for probe in _probes(f, claim):
         probes.append(probe)
-        if (excess := probe.excess(claim, eps)).max() > 1:
-            return Screening(probes, _locate(f, probe, claim, int(excess.argmax())))
-    return Screening(probes, None)
+        if probe.disputes(claim, eps):
+            break
+    return probes
 
 
 def covers(probes: list[Probe], claim: Array) -> bool:
@@ -65,23 +64,28 @@ def _probes(f: Objective, claim: Array) -> Iterator[Probe]:
     slope = abs(claim).max(axis=0)
     if slope.any():
         slope = np.where(slope > 0, slope, slope[slope > 0].min()) / slope.max()
-        yield _probe(f, signs[2] / np.maximum(slope, 1e-4))
+        yield _probe(f, _as_large_as_x(f, signs[2] / np.maximum(slope, 1e-4)))
         if slope.min() < 1e-5:
-            yield _probe(f, signs[3] / np.maximum(slope, 1e-12))
+            yield _probe(f, _as_large_as_x(f, signs[3] / np.maximum(slope, 1e-12)))
 
 
-def _probe(f: Objective, direction: Array) -> Probe:
+def _as_large_as_x(f: Objective, direction: Array) -> Array:
     v = direction / largest(direction)
-    v *= max(reach(f, v), 1)
+    return v * max(reach(f, v), 1)
+
+
+def _probe(f: Objective, v: Array) -> Probe:
     m = quick(f, v[None])
     # The slope along v is a sum of d terms, and one term must show in it.
-    if not (m.error < 10 * RTOL * largest(m.value) / np.sqrt(v.size)).all():
+    narrow = (m.error < 10 * RTOL * largest(m.value) / np.sqrt(v.size)).all()
+    if not (narrow or (_stationary(m) and m.curvature.all())):
         m = careful(f, v, finest=1e-11)
     return Probe(v, m)
 
 
-def _locate(f: Objective, probe: Probe, claim: Array, i: int) -> int:
-    """Bisect the columns, keeping the half that holds more of the disagreement in output i."""
+def locate(f: Objective, probe: Probe, claim: Array, eps: float) -> int:
+    """Bisect the columns, keeping the half that holds more of the probe's disagreement."""
+    i = probe.excess(claim, eps).argmax()
     h = ladder(probe.measured.step[i, 0] * RATIO**2, 3)
     low, high = 0, probe.v.size
     gap = claim[i] @ probe.v - probe.measured.value[i, 0]

@@ -37,7 +37,8 @@ def penalty(e: Evidence) -> Finding | None:
     if (fit := e.fit(e.claim, term)) is not None and e.stands_out(e.claim):
         hint = f"Your result is only a multiple of {name}, so the main term seems to be missing."
         return Kind.MISSING_TERM, hint
-    if (fit := e.fit(e.claim, e.truth, term)) is not None and not near(fit[0], 1):
+    fit = e.fit(e.claim, e.truth, term)
+    if fit is not None and not near(fit[0], 1) and e.stands_out(fit[1] * term):
         subject = f"Leaving aside a multiple of {name}, such as a penalty gives, the main term"
         kind, hint = scaled(subject, fit[0], e.f.args)
         return kind, hint.replace(" The rest is right.", "")
@@ -70,11 +71,11 @@ def broadcast(e: Evidence) -> Finding | None:
         fit = e.fit(e.residual[k], *(term[k] for term in terms), at=k)
         return fit is not None and e.stands_out(fit[0] * ones)
 
-    for terms in [[ones]] if term is None else [[ones], [ones, term]]:
+    for terms in [[ones]] if term is None or not e.several else [[ones], [ones, term]]:
         if all(explained(k, terms) for k in range(len(ones))):
             return Kind.BROADCAST, (
-                "One extra number is added to every entry. Did a scalar broadcast where a vector "
-                "or an identity matrix belongs, or does a constant survive that should not?"
+                "Every entry is off by the same number. Is a constant missing or extra, or did "
+                "a scalar broadcast where a vector or an identity matrix belongs?"
             )
     return None
 

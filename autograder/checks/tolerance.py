@@ -21,6 +21,11 @@ class Target(NamedTuple):
     doubt: Array  # the error that an unlucky right answer might make, which only stops a failure
     resolved: bool  # whether the error bars are narrow enough for agreement to mean a pass
 
+    @property
+    def undefined(self) -> bool:
+        """Whether f seems to have no derivative here."""
+        return not (self.resolved or (abs(self.measured.value) > self.measured.error).all())
+
     def agrees(self, claim: Array) -> Mask:
         return np.less_equal(abs(claim - self.measured.value), self.measured.error + self.slack)
 
@@ -48,12 +53,14 @@ def target(f: Objective, m: Measurement, x: Array, order: int, eps: float) -> Ta
     height = abs(f.centre)[:, None] / max(largest(f.x), 1) ** order
     near_miss = np.minimum(ENTRY_RTOL * size, 2e-7 * (local + height))
     doubt = np.maximum(slack, near_miss) + f.remember("saturation", lambda: _saturation(f)) * eps
-    return Target(m, slack, doubt, _resolved(m, size, top, local, slack))
+    return Target(m, slack, doubt, _resolved(m, top, local, coupled, slack))
 
 
-def _resolved(m: Measurement, size: Array, top: float, local: Array, slack: Array) -> bool:
+def _resolved(m: Measurement, top: float, local: Array, coupled: Array, slack: Array) -> bool:
+    size = abs(m.value)
     if (size <= m.error + slack).all():  # a stationary point: there is no entry to be relative to
-        return bool((m.error <= np.maximum(1e-6 * m.curvature * m.step, 1e-9)).all())
+        scale = np.maximum(m.curvature * m.step, coupled / 100)
+        return bool((m.error <= np.maximum(1e-6 * scale, 1e-9)).all())
     sharp = m.error <= RESOLUTION * np.maximum(size, np.minimum(top, local))
     absent = (size <= 1e-3 * m.error) & (m.error <= RESOLUTION * top)
     negligible = m.error <= 1e-8 * min(top, 1)

@@ -70,13 +70,13 @@ def _trial(
 
 
 @contextmanager
-def showing(named: Function | None, args: Args) -> Iterator[None]:
-    """Add the inputs to a failure that does not name its own."""
+def showing(named: Function | None, args: Args, skip: int = 0) -> Iterator[None]:
+    """Add the inputs, but for the first `skip`, to a failure that does not name its own."""
     try:
         yield
     except CheckFailed as error:
         if not error.verdict.inputs and error.verdict.kind is not Kind.NOT_ANSWERED:
-            text = display.inputs(display.parameter_names(named, len(args)), args)
+            text = display.inputs(display.parameter_names(named, len(args))[skip:], args[skip:])
             error.verdict = replace(error.verdict, inputs=text)
             error.args = (error.verdict,)
         raise
@@ -101,7 +101,7 @@ def blaming_the_question() -> Iterator[None]:
 def guarded() -> Iterator[None]:
     """Keep stderr clean, since nbgrader gives 0 for a warning, and let out verdicts alone."""
     with (
-        warnings.catch_warnings(action="ignore"),
+        warnings.catch_warnings(record=True, action="ignore"),
         np.errstate(all="ignore"),
         blaming_the_question(),
     ):

@@ -42,7 +42,7 @@ class Kind(StrEnum):
     SYMMETRY = "symmetric_assumed", "assumed a matrix symmetric"
     ELEMENTWISE = "elementwise_vs_matmul", "confused an elementwise and a matrix product"
     CHAIN_RULE = "chain_rule", "missed a factor of the chain rule"
-    BROADCAST = "broadcast", "added a number to every entry"
+    BROADCAST = "broadcast", "off by one number in every entry"
     ZERO = "zero", "returned zeros"
     MISMATCH = "mismatch", "gave other values"
 

@@ -9,7 +9,7 @@ Finding = tuple[str, str]  # a kind and a hint
 
 
 def near(a: float, b: float) -> bool:
-    return abs(a - b) <= 1e-4 * (abs(b) or 1e-2)
+    return abs(a - b) <= 1e-4 * (abs(b) or 0.5)
 
 
 def scaled(subject: str, ratio: float, args: Args, *, whole: bool = False) -> Finding:

@@ -1,0 +1,132 @@
+"""Wrong verdicts, hints and cost of the gradient checker, beside SciPy's and numdifftools'.
+
+Run as `python -m benchmarks.checker [--seeds N]`. The cases are model-labelled.
+"""
+
+import argparse
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numdifftools
+import numpy as np
+from scipy.optimize import check_grad
+
+from autograder import compare_gradient
+from tests.checks.cases import Case, cases, cases_of, robust_regression
+
+
+class Outcome(NamedTuple):
+    status: str
+    kind: str | None = None
+
+
+def ours(f, grad, x) -> Outcome:
+    verdict = compare_gradient(f, grad, x)
+    return Outcome(verdict.status, verdict.kind)
+
+
+def with_scipy(f, grad, x) -> Outcome:
+    """`check_grad` gives a distance. It is judged relative to the claim, as befits scaled cases."""
+    distance = check_grad(flat(f, x), lambda v: np.ravel(flat(grad, x)(v)), x.ravel())
+    return Outcome("pass" if distance <= 1e-4 * np.linalg.norm(grad(x)) else "fail")
+
+
+def with_numdifftools(f, grad, x) -> Outcome:
+    numerical = numdifftools.Gradient(flat(f, x))(x.ravel())
+    distance = np.linalg.norm(numerical - np.ravel(grad(x)))
+    return Outcome("pass" if distance <= 1e-4 * np.linalg.norm(grad(x)) else "fail")
+
+
+def flat(function: Callable, x: np.ndarray) -> Callable:
+    return lambda v: function(np.reshape(v, x.shape))
+
+
+CHECKERS = {"autograder": ours, "SciPy": with_scipy, "numdifftools": with_numdifftools}
+
+
+class Run(NamedTuple):
+    case: Case
+    outcome: Outcome
+    evaluations: int
+    seconds: float
+
+
+def run(checker: Callable, case: Case) -> Run:
+    evaluations = 0
+
+    def f(x):
+        nonlocal evaluations
+        evaluations += 1
+        return case.f(x)
+
+    start = time.perf_counter()
+    try:
+        outcome = checker(f, case.grad, case.x)
+    except (ValueError, ArithmeticError):  # it stepped outside the domain, and has no verdict
+        outcome = Outcome("inconclusive")
+    return Run(case, outcome, evaluations, time.perf_counter() - start)
+
+
+def verdicts(runs: list[Run]) -> list[int]:
+    seen = Counter((r.case.kinds is None, r.outcome.status) for r in runs)
+    doubts = seen[True, "inconclusive"] + seen[False, "inconclusive"]
+    return [seen[False, "pass"], seen[True, "fail"], doubts]
+
+
+def cost(runs: list[Run]) -> list[str]:
+    evaluations, seconds = np.median([(r.evaluations, r.seconds) for r in runs], axis=0)
+    return [f"{evaluations:.0f}", f"{1e3 * seconds:.1f}"]
+
+
+def hints(runs: list[Run]) -> str:
+    wrong = [r for r in runs if r.case.kinds]
+    failed = [r for r in wrong if r.outcome.status == "fail"]
+    named = sum(r.outcome.kind in r.case.kinds for r in failed)
+    misled = sum(r.outcome.kind not in (*r.case.kinds, "mismatch") for r in failed)
+    share = f"{named} ({named / len(wrong):.1%})"
+    return (
+        f"Of {len(wrong)} wrong gradients, hints name the mistake in {share}, another in {misled}."
+    )
+
+
+def show(title: str, header: list[str], rows: Iterable[list]) -> None:
+    print(f"\n{title}")
+    for name, *cells in [["", *header], *rows]:
+        print(f"{name:<14}" + "".join(f"{cell:>15}" for cell in cells))
+
+
+def accuracy(seeds: int) -> None:
+    chosen = [case for seed in range(seeds) for case in cases(1000 + seed)]  # not the tests' draws
+    runs = {name: [run(checker, case) for case in chosen] for name, checker in CHECKERS.items()}
+    right = sum(case.kinds is None for case in chosen)
+    show(
+        f"{len(chosen)} gradients, {right} of them right (cost is the median)",
+        ["false accepts", "false rejects", "inconclusive", "evaluations", "ms"],
+        ([name, *verdicts(done), *cost(done)] for name, done in runs.items()),
+    )
+    print(hints(runs["autograder"]))
+
+
+def scaling() -> None:
+    for d in (10, 1000):
+        by_slip = {c.name.split("/")[-1]: c for c in cases_of(robust_regression, "plain", 0, d)}
+        for slip, title in [("right", "right"), ("entry", "one entry 5% off")]:
+            runs = {n: [run(c, by_slip[slip]) for _ in range(3)] for n, c in CHECKERS.items()}
+            rows = ([name, done[0].outcome.status, *cost(done)] for name, done in runs.items())
+            show(f"{d} entries, {title}", ["verdict", "evaluations", "ms"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=1, help="draws of each problem")
+    seeds = parser.parse_args().seeds
+    with warnings.catch_warnings(action="ignore"):
+        accuracy(seeds)
+        scaling()
+
+
+if __name__ == "__main__":
+    main()
