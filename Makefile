@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 all: book sample
 	@echo "The book:      _build/html/index.html (make serve shows it on localhost)"
 
-setup: .venv/installed node_modules/.package-lock.json
+setup: .venv/installed .venv/wasm/fetched node_modules/.package-lock.json
 
 .venv/installed: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
@@ -20,6 +20,13 @@ setup: .venv/installed node_modules/.package-lock.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	@touch $@
+
+# NumPy for the practice boxes, fetched here so that the build needs no network.
+.venv/wasm/fetched: chapters/_assets/browser-requirements.txt | .venv/installed
+	@rm -rf $(@D)
+	$(BIN)/python -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+	  --platform pyemscripten_2026_0_wasm32 --python-version 3.14 --requirement $< --dest $(@D)
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -3,9 +3,37 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from . import alone, boxes, execution, folds, formulas, guards, notebooks, sources, theme, weight
+from . import (
+    alone,
+    boxes,
+    execution,
+    folds,
+    formulas,
+    guards,
+    live,
+    notebooks,
+    practice,
+    runtime,
+    sources,
+    theme,
+    weight,
+)
 
-MODULES = (sources, execution, guards, alone, boxes, folds, formulas, notebooks, weight, theme)
+MODULES = (
+    sources,
+    execution,
+    guards,
+    alone,
+    boxes,
+    folds,
+    practice,
+    live,
+    formulas,
+    notebooks,
+    weight,
+    theme,
+    runtime,
+)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -15,6 +15,7 @@ from sphinx.environment import BuildEnvironment
 
 from .cells import is_cell
 from .folds import details
+from .practice import editor
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,15 @@ class Code:
     folded: bool = False
 
 
-Block = str | Code
+@dataclass(frozen=True)
+class Starter:
+    """The code that a practice box hands to the reader."""
+
+    label: str
+    code: str
+
+
+Block = str | Code | Starter
 
 
 @dataclass
@@ -43,6 +52,8 @@ class Markdown:
             case nodes.container() if is_cell(node):
                 yield Code(node["cell_index"], folded=node.next_node(details) is not None)
                 yield from self.blocks(node.findall(nodes.caption))
+            case editor():
+                yield Starter(node["label"], node.astext().rstrip())
             case nodes.section():
                 yield from self.blocks(node.children, depth + 1)
             case nodes.title() if isinstance(node.parent, nodes.section):
@@ -114,7 +125,7 @@ class Markdown:
         """Like `blocks`, with the text between two code cells joined."""
         for kind, group in groupby(self.blocks(children), type):
             run = list(group)
-            yield from run if kind is Code else ["\n\n".join(map(str, run))]
+            yield from ["\n\n".join(map(str, run))] if kind is str else run
 
     def quote(self, title: str, children: list[nodes.Node]) -> Iterator[Block]:
         heading = [nodes.raw(text=f"**{title.strip()}**", format="markdown")] if title else []
@@ -127,6 +138,8 @@ class Markdown:
         for run in self.runs(node.children[1:]):
             if isinstance(run, Code):
                 yield Code(run.index, folded=True)
+            elif isinstance(run, Starter):
+                yield run
             else:
                 yield f"<details><summary>{label}</summary>\n\n{run}\n\n</details>"
                 label = f"{title}, continued"

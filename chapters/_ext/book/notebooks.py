@@ -13,9 +13,17 @@ from sphinx.application import Sphinx
 from autograder.bundle import COLLAPSED, library_files, setup_cell
 
 from .cells import code_cells
-from .markdown import Block, Markdown
+from .markdown import Block, Markdown, Starter
+from .practice import editor
+from .runtime import attempt_file
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+MAGIC = """
+
+from attempt import offer_magic
+
+# Running a cell that begins with %%practice checks the answer in it.
+offer_magic(get_ipython(), {checks!r})"""
 
 
 def companion_files(chapters: Path) -> dict[str, bytes]:
@@ -31,15 +39,23 @@ def code_cell(source: str, folded: bool) -> NotebookNode:
     return cell
 
 
+def practice_setup(tree: nodes.document) -> Iterator[NotebookNode]:
+    if checks := {box["label"]: box["check"] for box in tree.findall(editor)}:
+        source = setup_cell(attempt_file(), "attempt") + MAGIC.format(checks=checks)
+        yield code_cell(source, folded=True)
+
+
 def interleave(blocks: Iterable[Block], cells: list[NotebookNode]) -> Iterator[NotebookNode]:
     """The page's text and all of its code in order, including cells that the page leaves out."""
     waiting = {index: cell.source for index, cell in enumerate(cells) if cell.cell_type == "code"}
     for block in blocks:
         if isinstance(block, str):
             yield new_markdown_cell(block)
-            continue
-        for index in [index for index in waiting if index <= block.index]:
-            yield code_cell(waiting.pop(index), block.folded or index < block.index)
+        elif isinstance(block, Starter):
+            yield code_cell(f"%%practice {block.label}\n{block.code}", folded=False)
+        else:
+            for index in [index for index in waiting if index <= block.index]:
+                yield code_cell(waiting.pop(index), block.folded or index < block.index)
     for source in waiting.values():
         yield code_cell(source, folded=True)
 
@@ -54,6 +70,7 @@ def write_notebook(app: Sphinx, tree: nodes.document, page: str) -> None:
     cells = [
         code_cell(setup_cell(library_files()), folded=True),
         code_cell(setup_cell(companion, "companion"), folded=True),
+        *practice_setup(tree),
         *interleave(Markdown(app.env, page).runs(tree.children), executed.cells),
     ]
     for index, cell in enumerate(cells):

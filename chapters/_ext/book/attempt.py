@@ -1,0 +1,110 @@
+"""Judge one attempt at a practice box.
+
+The build, the browser and the downloaded notebooks all call `judge`. The last two get this file
+by itself, so it imports nothing from its neighbours.
+"""
+
+import ast
+import io
+import json
+import linecache
+import traceback
+import warnings
+from collections.abc import Mapping
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+import numpy as np
+
+import autograder
+from autograder import CheckFailed, Inconclusive, Kind, Status, Verdict
+from autograder.checks import context
+
+FILE = "your code"
+MOST_PRINTED = 2000  # characters: a check calls a function hundreds of times
+TOOLS = {"np": np, **{name: getattr(autograder, name) for name in autograder.__all__}}
+
+
+def judge(code: str, check: str) -> Verdict:
+    """Run the reader's `code`, and then the author's `check` on what it defines."""
+    linecache.cache[FILE] = (len(code), None, code.splitlines(True), FILE)  # hints quote a line
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            program = compile(code, FILE, "exec")
+        except (SyntaxError, ValueError) as error:
+            return raised(error)
+        defined: dict[str, Any] = {"__name__": "__main__", "np": np}
+        try:
+            exec(program, defined)
+        except (Exception, SystemExit) as error:
+            verdict = raised(error)
+        else:
+            verdict = checked(defined, check)
+        if not verdict and has_blank(code):
+            return Verdict(Status.FAIL, Kind.NOT_ANSWERED, "Replace each `...` with your answer.")
+    return verdict
+
+
+def checked(defined: dict[str, Any], check: str) -> Verdict:
+    remarks: list[str] = []
+    listening = context.remarks.set(remarks)
+    try:
+        exec(check, defined | TOOLS)  # in a copy, so that its names cannot replace the reader's
+    except (CheckFailed, Inconclusive) as error:
+        return error.verdict
+    except (Exception, SystemExit) as error:
+        if readers_lines(error):
+            return raised(error)
+        if isinstance(error, NameError):
+            hint = f"The check looks for `{error.name}`, and your code does not define it."
+            return Verdict(Status.FAIL, Kind.NOT_ANSWERED, hint)
+        if isinstance(error, AssertionError):
+            return Verdict(Status.FAIL, Kind.PROPERTY, str(error).strip())
+        hint = f"The check could not finish ({type(error).__name__}: {error})."
+        return Verdict(Status.INCONCLUSIVE, Kind.QUESTION_ERROR, hint)
+    finally:
+        context.remarks.reset(listening)
+    return Verdict(Status.PASS, Kind.CORRECT, " ".join(remarks))
+
+
+def readers_lines(error: BaseException) -> list[int]:
+    frames = traceback.walk_tb(error.__traceback__)
+    return [line for frame, line in frames if frame.f_code.co_filename == FILE]
+
+
+def raised(error: BaseException) -> Verdict:
+    if isinstance(error, SyntaxError) and error.filename == FILE:
+        line, message = error.lineno or 0, error.msg
+    else:
+        line, message = [0, *readers_lines(error)][-1], str(error)[:300]
+    if isinstance(error, ModuleNotFoundError):
+        message = f"there is no {error.name} here, only NumPy and the standard library"
+    where = f" on line {line}" if line else ""
+    hint = f"{type(error).__name__}{where}: {message}".rstrip(": .") + "."
+    return Verdict(Status.FAIL, Kind.EXCEPTION, hint, linecache.getline(FILE, line).strip())
+
+
+def has_blank(code: str) -> bool:
+    """Whether a `...` stands where a value should. In an index, as in A[..., 0], it is NumPy's."""
+    tree = list(ast.walk(ast.parse(code)))
+    indices = [node.slice for node in tree if isinstance(node, ast.Subscript)]
+    indexing = {node for index in indices for node in ast.walk(index)}
+    return any(isinstance(n, ast.Constant) and n.value is ... for n in set(tree) - indexing)
+
+
+def judge_for_page(code: str, check: str) -> str:
+    """The verdict as JSON, with the start of whatever the code printed."""
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(output):
+        verdict = judge(code, check)
+    printed = output.getvalue()
+    if len(printed) > MOST_PRINTED:
+        printed = printed[:MOST_PRINTED] + "\n…"
+    fields = {name: getattr(verdict, name) for name in ("status", "hint", "inputs", "table")}
+    return json.dumps(fields | {"printed": printed})
+
+
+def offer_magic(shell: Any, checks: Mapping[str, str]) -> None:
+    """In a notebook, `%%practice LABEL` judges its cell and leaves the chapter's names alone."""
+    shell.register_magic_function(
+        lambda label, cell: judge(cell, checks[label.strip()]), "cell", "practice"
+    )
