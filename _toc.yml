@@ -7,4 +7,19 @@ parts:
   - caption: Chapters
     numbered: 2
     chapters:
+      - file: chapters/learning
+      - file: chapters/notation
       - file: chapters/matrix-derivatives
+      - file: chapters/gradient-descent
+      - file: chapters/normal-equations
+      - file: chapters/positive-definiteness
+      - file: chapters/lagrange-multipliers
+      - file: chapters/beyond-quadratics
+  - caption: Appendices
+    numbered: 2
+    style: alphaupper
+    restart_numbering: true
+    chapters:
+      - file: chapters/identities
+      - file: chapters/conventions
+      - file: chapters/slips

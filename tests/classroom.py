@@ -1,16 +1,19 @@
 """What the tests of the runner, the course and the exercises all need."""
 
 import csv
+import io
 import json
 import os
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import nbformat
+from nbgrader.api import Gradebook
 
 from autograder.course.exercise import read_exercise
 from autograder.course.versions import versions
@@ -93,3 +96,51 @@ def scores(course, column="auto_score"):
 def read_csv(path, **options):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, **options))
+
+
+FULL = {"form_gradient_test": 2, "squares_gradient_test": 3, "step_test": 1, "proof": None}
+LOSES_FIRST = FULL | {"form_gradient_test": 0}
+RIGHT = "def form_gradient(w, A):\n    return (A + A.T) @ w"
+WRONG = "def form_gradient(w, A):\n    return 2 * A @ w"
+
+
+def first_answer(*lines):
+    """The solved quiz, with these lines as the body of its first answer."""
+    body = "".join(f"\n    {line}" for line in lines)
+    return notebook(form_gradient=f"def form_gradient(w, A):{body}")
+
+
+def marks(result):
+    return {name: outcome.score for name, outcome in result.outcomes.items()}
+
+
+def configure(course, *lines):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("\n".join(["", *lines, ""]))
+
+
+def mark(course, student, score, comment=None, cell="proof"):
+    """What the formgrader stores when a marker types."""
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as book:
+        grade = book.find_grade(cell, "quiz", "quiz", student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        if comment:
+            book.find_comment(cell, "quiz", "quiz", student).manual_comment = comment
+        book.db.commit()
+
+
+def feedback(course, student, name="quiz"):
+    return (course / "feedback" / student / name / f"{name}.html").read_text()
+
+
+def contents(folder):
+    """Every file under a folder, but for the lock."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, json.dumps(content) if isinstance(content, dict) else content)
+    return buffer.getvalue()

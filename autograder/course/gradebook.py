@@ -64,7 +64,8 @@ def name_students(book: Any, names: Mapping[str, str]) -> None:
         student = known.get(key) or api.Student(id=key)
         student.lms_user_id = student.lms_user_id or key
         if not (student.first_name or student.last_name):
-            student.last_name = re.sub("[<>]", "", name) or None
+            last, _, first = re.sub("[<>]", "", name).partition(",")
+            student.last_name, student.first_name = last or None, first.strip() or None
         book.db.add(student)
     book.db.commit()
 

@@ -14,7 +14,7 @@ from .folder import Course
 from .gradebook import open_gradebook
 from .gradescope_run import Bundle
 
-NEEDED = ("ipython", "matplotlib", "msgspec", "numpy", "parso", "psutil")
+NEEDED = ("ipython", "matplotlib", "msgspec", "numpy", "psutil")
 CONFINEMENT = ("py-landlock==0.1.1", "pyseccomp==0.1.2")  # not installed here, unless this is Linux
 
 

@@ -36,6 +36,10 @@ class Cell(Struct, frozen=True):
         return bool(self.released["cell_type"] == "code")
 
     @property
+    def is_locked(self) -> bool:
+        return self.role is Role.TEST or self.released["metadata"].get("editable") is False
+
+    @property
     def given(self) -> str:
         return str(self.released["source"])
 

@@ -97,10 +97,11 @@ def _by_hand(cell: Cell, submission: Submission) -> Outcome:
 def _has_additions(cell: Cell, mended: Mended) -> bool:
     """Whether the answer may be in a cell of the student's own: one beside it, or text below it."""
     place = [entry.id for entry in mended.entries].index(cell.id)
-    return any(
-        not entry.id and (-2 <= index - place <= 1 or (index > place and not entry.is_code))
-        for index, entry in enumerate(mended.entries)
-    )
+    beside = mended.entries[max(place - 2, 0) : place + 2]
+    if cell.is_code:
+        return any(not entry.id and entry.is_code for entry in beside)
+    below = (entry for entry in mended.entries[place:] if not entry.is_code)
+    return any(not entry.id for entry in (*beside, *below))
 
 
 def _shown(entries: tuple[Entry, ...], examination: Examination) -> Iterator[Entry]:

@@ -48,11 +48,12 @@ def mend(document: Document, assignment: Assignment) -> Mended:
                 entries.append(Entry(cell.id, cell.is_code, theirs.source, theirs.attachments))
                 blank |= {cell.id} if untouched else set()
                 continue
+            versions = [Entry(cell.id, cell.is_code)]
             if not untouched and cell.role is Role.TEST:
                 edited[cell.id] = theirs.source
-            elif not untouched:  # what they added is kept, and then the original has the last word
-                entries.append(own)
-            entries.append(Entry(cell.id, cell.is_code))
+            elif not untouched:  # both run, and the last word goes to whoever owns the cell
+                versions.insert(0 if cell.is_locked else 1, own)
+            entries += versions
 
     missing = frozenset(cell.id for cell in assignment.having(Role.ANSWER) if cell.id not in places)
     notes = _notes(document, assignment, copies, places)
@@ -107,11 +108,13 @@ def _place(
         source = handed[index].source
         touched = not _is_untouched(handed[index], cell)
         is_stub = "raise NotImplementedError" in source and not RETURN.search(source)
-        return touched and defines(index) and not is_stub, index in own, touched
+        is_attempt = touched and defines(index) and not is_stub
+        return is_attempt, index in own, touched, handed[index].is_code
 
-    others = [
-        i for i, theirs in enumerate(handed) if theirs.is_code and i not in own and defines(i)
-    ]
+    def is_python(theirs: Handed) -> bool:  # even if it was turned into a text cell
+        return theirs.is_code or not analyse(theirs.source).error
+
+    others = [i for i, theirs in enumerate(handed) if defines(i) and is_python(theirs)]
     return max([*own, *others], key=lambda index: (rank(index), index), default=None)
 
 
@@ -156,7 +159,7 @@ def _notes(
         if len(copies[cell.id]) > 1:
             damage["Cells stood twice, and the last attempt counts"].append(cell.id)
         if cell.role is not Role.ANSWER:
-            if theirs is None or not _is_untouched(theirs, cell):
+            if cell.is_locked and not (theirs and theirs.source and _is_untouched(theirs, cell)):
                 damage["Given cells were missing or changed, and were restored"].append(cell.id)
         elif theirs is None:
             damage["Answer cells were not found"].append(cell.id)

@@ -22,7 +22,8 @@ def main(control: socket.socket, home: Path, limits: Limits, as_nobody: bool) ->
 
         confinement = Confinement(home / "data", limits, as_nobody)
     except Exception as error:  # no Landlock or no libseccomp: the judge says what to do
-        control.send(f"{type(error).__name__}: {error}".encode())
+        while control.recv(4096):
+            control.send(f"{type(error).__name__}: {error}".encode())
         return
     for name in os.environ.keys() - worker.ENVIRONMENT.keys():
         del os.environ[name]

@@ -53,6 +53,7 @@ class Pool:
         """Each folder's result, as it becomes ready."""
         waiting = deque(folders)
         queued: dict[Any, deque[Path]] = {}
+        suspects: set[Path] = set()  # each had a judge die on it, and gets one more try
         while waiting or any(queued.values()):
             ahead = min(AHEAD, 1 + len(waiting) // (4 * len(self.processes)))
             for judge in self.processes:
@@ -70,7 +71,10 @@ class Pool:
                     self.processes.pop(judge).join()
                     self._add_judge()
                     lost = queued.pop(judge)
-                    yield lost.popleft(), not_graded(job.assignment, GRADER_FAILED)
+                    if lost[0] in suspects:
+                        yield lost.popleft(), not_graded(job.assignment, GRADER_FAILED)
+                    else:
+                        suspects.add(lost[0])
                     waiting.extend(lost)
                     continue
                 if isinstance(reply, CannotConfine):

@@ -1,14 +1,15 @@
 """Turn a file that a student handed in into cells, or say why that cannot be done."""
 
-import io
 import json
 import re
-import tokenize
+from importlib.util import decode_source
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
 from msgspec import Struct
 
+from .code import analyse
 from .limits import MB
 from .values import printable
 
@@ -17,6 +18,7 @@ MAX_CELLS = 5000
 MAX_CODE_MB = 2
 MAX_PICTURES = 50  # in one cell
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+PARAGRAPH = re.compile(r"(?<=\n\n)(?=\S)(?!(?:else|elif|except|finally)\b)")
 PICTURES = ("image/png", "image/jpeg")
 SIGNATURES = {
     b"%PDF": "a PDF",
@@ -97,19 +99,20 @@ def _cell(cell: Any) -> Handed:
 
 
 def _script(content: bytes) -> Document:
-    """Each top-level statement is a cell, so that one syntax error costs one question."""
-    import parso  # it carries on past an error, which `ast` does not
-
     if len(content) > MAX_CODE_MB * MB:
         raise ValueError(f"it has over {MAX_CODE_MB} MB of code")
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-    text = _text(content.decode(encoding, errors="replace"))
-    pieces = [""]
-    for node in parso.parse(text).children:
-        if node.start_pos[1] == 0 and pieces[-1].endswith("\n"):
-            pieces.append("")
-        pieces[-1] += node.get_code()
-    return Document(tuple(Handed(piece.strip("\n"), True) for piece in pieces), is_script=True)
+    text = _text(decode_source(content))
+    # Where the whole does not parse, its paragraphs are taken singly, so an error costs one answer.
+    parts = PARAGRAPH.split(text)[: MAX_CELLS + 1] if analyse(text).error else [text]
+    statements = (statement for part in parts for statement in _statements(part))
+    return Document(tuple(Handed(statement, True) for statement in statements), is_script=True)
+
+
+def _statements(source: str) -> list[str]:
+    code = analyse(source)
+    lines = code.text.split("\n")
+    ends = sorted({node.end_lineno or 0 for node in code.tree.body})
+    return ["\n".join(lines[a:b]).strip("\n") for a, b in pairwise([0, *ends])] or [source]
 
 
 def _field(value: Any, *path: str) -> Any:

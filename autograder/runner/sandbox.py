@@ -94,10 +94,9 @@ class Sandbox:
             )
 
     def _fork(self, connection: socket.socket, scratch: Path) -> int:
-        with suppress(ConnectionError):  # it has gone, but may have left its reason
-            socket.send_fds(self.control, [os.fsencode(scratch)], [connection.fileno()])
         reply = ""
         with suppress(ConnectionError):
+            socket.send_fds(self.control, [os.fsencode(scratch)], [connection.fileno()])
             reply = self.control.recv(4096).decode()
         if not reply.isdigit():
             raise CannotConfine(reply or "the process that starts workers has ended")

@@ -132,7 +132,7 @@ class Worker:
     def values(self, names: frozenset[str]) -> dict[str, Any]:
         return {name: self.namespace[name] for name in names if name in self.namespace}
 
-    def keep_figures(self, *args: Any, **kwargs: Any) -> None:
+    def keep_figures(self) -> None:
         pyplot = sys.modules["matplotlib.pyplot"]
         if numbers := pyplot.get_fignums():
             for number in numbers[: MAX_FIGURES - len(self.figures)]:
@@ -199,7 +199,7 @@ def serve(connection: socket.socket, scratch: Path, limits: Limits) -> None:
     sys.path.append(str(scratch))  # for a module that was handed in beside the notebook
     sys.argv = [""]
     worker = Worker(connection, limits)
-    vars(sys.modules["matplotlib.pyplot"])["show"] = worker.keep_figures
+    vars(sys.modules["matplotlib.pyplot"])["show"] = lambda *_, **__: worker.keep_figures()
     with suppress(ConnectionError):
         worker.serve()
 

@@ -1,0 +1,31 @@
+import shutil
+
+import pytest
+
+from autograder.cli import main
+from tests.classroom import QUIZ, run
+
+
+@pytest.fixture(scope="session")
+def released_quiz(tmp_path_factory):
+    course = tmp_path_factory.mktemp("quiz") / "course"
+    run("autograder", "release", "--exercises", QUIZ.parent, "--course", course)
+    return course
+
+
+@pytest.fixture
+def course(released_quiz, tmp_path):
+    return shutil.copytree(released_quiz, tmp_path / "course")
+
+
+@pytest.fixture
+def autograder(course, capsys):
+    """Run a command on the course, in this process, and give back what it printed."""
+
+    def autograder(*words, status=0):
+        code = main([*map(str, words), "--course", str(course)])
+        printed = "".join(capsys.readouterr())
+        assert code == status, printed
+        return printed
+
+    return autograder

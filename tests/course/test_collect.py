@@ -1,0 +1,175 @@
+import json
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.classroom import (
+    FULL,
+    LOSES_FIRST,
+    WRONG,
+    configure,
+    contents,
+    mark,
+    notebook,
+    read_csv,
+    save,
+    scores,
+    zipped,
+)
+
+GOOD, FLAWED = notebook(), notebook(form_gradient=WRONG)
+OTHER = GOOD | {"metadata": {"autograder": {"assignment": "other"}}}
+
+# In each, the first student's earlier upload is flawed and their later one is right.
+DOWNLOADS = {
+    "Canvas": {
+        "müller_zoë_LATE_102_10002_quiz-1.ipynb": GOOD,
+        "müller_zoë_LATE_102_9002_quiz.ipynb": FLAWED,
+        "müller_zoë_LATE_102_10003_notes_1_2_a.pdf": b"%PDF",
+        "王芳_103_9003_作业.ipynb": FLAWED,
+    },
+    "Moodle": {
+        "Zoë Müller_102_assignsubmission_file/quiz.ipynb": GOOD,
+        "王 芳_103_assignsubmission_file_Copy of quiz.ipynb": FLAWED,
+    },
+    "Blackboard": {
+        "Quiz_1_102_attempt_2027-02-01-09-00-00_quiz.ipynb": FLAWED,
+        "Quiz_1_102_attempt_2027-02-01-21-30-00_quiz(1).ipynb": GOOD,
+        "Quiz_1_102_attempt_2027-02-01-21-30-00.txt": "Name: Zoë Müller",
+        "Quiz_1_103_attempt_2027-02-01-10-00-00_quiz.ipynb": FLAWED,
+    },
+    "Brightspace": {
+        "102-555 - Zoë Müller - Feb 1, 2027 1100 AM - quiz.ipynb": FLAWED,
+        "102-555 - Zoë Müller - Feb 1, 2027 930 PM - quiz - final.ipynb": GOOD,
+        "103-555 - 王 芳 - wfang - 1 February 2027 10_00/quiz.ipynb": FLAWED,
+        "index.html": "<html>",
+    },
+    "a plain folder": {
+        "week 3/102/quiz/quiz.ipynb": GOOD,
+        "week 3/102/.ipynb_checkpoints/quiz-checkpoint.ipynb": FLAWED,
+        "week 3/103_quiz.ipynb": FLAWED,
+    },
+}
+
+
+@pytest.fixture
+def collect(autograder, tmp_path):
+    def collect(files, status=0):
+        (path := tmp_path / "download.zip").write_bytes(zipped(files))
+        return autograder("collect", "quiz", path, status=status)
+
+    return collect
+
+
+def placed(course, student):
+    return json.loads((course / "submitted" / student / "quiz/quiz.ipynb").read_text())
+
+
+@pytest.mark.parametrize("kind", DOWNLOADS)
+def test_each_kind_of_download(autograder, collect, course, tmp_path, kind):
+    printed = collect(DOWNLOADS[kind])
+    assert f"as {kind}: 2 new" in printed
+    assert (placed(course, "102"), placed(course, "103")) == (GOOD, FLAWED)
+    kept = [*contents(course / "submitted").values()]
+    for name, content in contents(save(tmp_path / "unzipped", DOWNLOADS[kind])).items():
+        assert content in kept or name in printed
+
+    before = contents(course)
+    assert "2 unchanged" in autograder("collect", "quiz", tmp_path / "unzipped")
+    assert contents(course) == before
+
+
+def test_earlier_uploads_are_kept(collect, course):
+    collect(DOWNLOADS["Canvas"])
+    assert list(map(json.loads, contents(course / "superseded/102").values())) == [FLAWED]
+
+
+@pytest.mark.parametrize("kind", ["Blackboard", "Brightspace"])
+def test_times_are_recorded_once_their_zone_is_known(collect, course, kind):
+    assert "timezone" in collect(DOWNLOADS[kind])
+    assert not list(course.glob("submitted/*/quiz/timestamp.txt"))
+    configure(course, "c.Autograder.timezone = 'America/Vancouver'")
+    collect(DOWNLOADS[kind])
+    moment = datetime(2027, 2, 1, 21, 30, tzinfo=ZoneInfo("America/Vancouver")).astimezone(UTC)
+    assert (course / "submitted/102/quiz/timestamp.txt").read_text() == f"{moment:%F %T} UTC"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("a_1_10_quiz.ipynb", "a_1_11_quiz.ipynb"), ("A_1_assignsubmission_file/quiz.ipynb",) * 2],
+)
+def test_an_older_download_does_not_undo_a_resubmission(collect, course, names):
+    collect({names[0]: FLAWED})
+    assert "1 resubmitted" in collect({names[1]: GOOD})
+    assert "later work was collected before" in collect({names[0]: FLAWED})
+    assert placed(course, "1") == GOOD
+    assert [json.loads(path.read_text()) for path in course.glob("superseded/**/*.ipynb")] == [
+        FLAWED
+    ]
+
+
+def test_a_resubmission_reopens_the_marks(autograder, collect, course, tmp_path):
+    def exported():
+        autograder("export", "--to", tmp_path / "grades.csv")
+        return read_csv(tmp_path / "grades.csv")[0]["quiz total"]
+
+    collect({"a_1_10_quiz.ipynb": FLAWED})
+    autograder("grade", "quiz")
+    mark(course, "1", 2)
+    assert (scores(course)["1"], exported()) == (LOSES_FIRST, "6")
+    collect({"a_1_11_quiz.ipynb": GOOD})
+    assert exported() == ""
+    assert "handed in again" in autograder("grade", "quiz")
+    assert (scores(course)["1"], scores(course, "manual_score")["1"]["proof"], exported()) == (
+        FULL,
+        2,
+        "",
+    )
+    mark(course, "1", 4)
+    assert exported() == "10"
+
+
+def test_the_wrong_assignment(collect, course):
+    assert "Nothing in" in collect({"a_1_10_other.ipynb": OTHER}, status=1)
+    assert not (course / "submitted").exists()
+    assert "is the assignment other" in collect(
+        {"a_1_10_quiz.ipynb": GOOD, "b_2_11_quiz.ipynb": OTHER}
+    )
+    assert "earlier work counts" in collect({"a_1_12_quiz.ipynb": OTHER, "b_2_13_quiz.ipynb": GOOD})
+    assert placed(course, "1") == placed(course, "2") == GOOD
+
+
+def test_a_student_cannot_set_the_time(collect, course):
+    collect({"a_1_10_quiz.ipynb": GOOD, "a_1_11_timestamp.txt": "2001-01-01"})
+    assert not (course / "submitted/1/quiz/timestamp.txt").exists()
+
+
+def test_names_that_only_look_like_canvas(collect, course):
+    assert "plain folder: 2 new" in collect(
+        {"ann_2027_01_hw.ipynb": GOOD, "bob_2027_01_hw.ipynb": FLAWED}
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../a_1_10_quiz.ipynb",
+        "/tmp/a_1_10_quiz.ipynb",
+        "x\\..\\..\\a_1_1_q.ipynb",
+        "C:/a_1_1_q.ipynb",
+    ],
+)
+def test_a_zip_that_escapes_is_refused(collect, course, name):
+    assert "leads out of its folder" in collect({"b_2_10_quiz.ipynb": GOOD, name: GOOD}, status=1)
+    assert not (course / "submitted").exists()
+
+
+def test_a_zip_that_is_too_large_is_refused(collect, monkeypatch):
+    monkeypatch.setattr("autograder.course.download.MAX_GB", 0.001)
+    assert "Collect it in parts" in collect({"a_1_1_quiz.ipynb": bytes(2**21)}, status=1)
+
+
+def test_what_is_not_a_download(autograder, collect, tmp_path):
+    assert "does not exist" in autograder("collect", "quiz", tmp_path / "none.zip", status=1)
+    assert "no file whose name shows a student" in collect({"readme.txt": "hello"}, status=1)

@@ -1,0 +1,133 @@
+"""An author's slip gets its file and line, and leaves the last release whole."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.answers import EXERCISES
+from tests.classroom import QUIZ, ROOT, contents, hand_in, mark, notebook, save, scores
+
+HIDDEN_CHECK = "check_gradient(form, form_gradient, form_problem, seed=918273645)"
+BOTH_CHECKS = (
+    f"check_gradient(form, form_gradient, form_problem)\n### BEGIN HIDDEN TESTS\n{HIDDEN_CHECK}"
+)
+FIRST_TEST = "```python test points=2"
+NEW_QUESTION = '\n```python test="extra" points=1\nassert best == 0.5\n```\n'
+
+
+def only(check):
+    return BOTH_CHECKS, f"{check}\n### BEGIN HIDDEN TESTS"
+
+
+@pytest.mark.parametrize(
+    ("change", "line", "message"),
+    [
+        (("@ w\n    ### END SOLUTION", "@ w"), "    ### BEGIN SOLUTION", "never closed"),
+        (
+            ("    ### BEGIN SOLUTION\n    return (A", "    return (A"),
+            "    ### END SOLUTION",
+            "no BEGIN",
+        ),
+        (
+            ("### BEGIN HIDDEN TESTS", "### Begin hidden tests"),
+            "### Begin hidden tests",
+            "misspelt",
+        ),
+        ((FIRST_TEST, "```python"), "### BEGIN HIDDEN TESTS", "belongs in"),
+        ((FIRST_TEST, "```python test"), "```python test", "needs its points"),
+        ((FIRST_TEST, "```python test pts=2"), "```python test pts=2", "pts is unknown"),
+        (
+            ('"squares_gradient"', '"form_gradient"'),
+            '```python answer="form_gradient"',
+            "stands on line",
+        ),
+        (("return (A + A.T) @ w", "return (A + A.T @ w"), "    return (A + A.T @ w", "SyntaxError"),
+        (("return (A + A.T) @ w", "return 2 * A @ w"), FIRST_TEST, "solution does not pass"),
+        (only("assert callable(form_gradient)"), FIRST_TEST, "blank notebook earns"),
+        (
+            only("assert len(form_gradient(np.ones(2), np.eye(2))) == 2"),
+            FIRST_TEST,
+            "a zero form_gradient",
+        ),
+        (
+            only("assert abs(form_gradient(np.ones(1), np.eye(1))) == 2"),
+            FIRST_TEST,
+            "a sign-flipped",
+        ),
+        (
+            only(
+                "check_gradient(lambda w: form_gradient(w, np.eye(1))[0], lambda w: [2.0], np.ones(1))"
+            ),
+            FIRST_TEST,
+            "differentiates the student's",
+        ),
+        ((HIDDEN_CHECK, "np.random.default_rng()"), FIRST_TEST, "seed"),
+        (
+            ("Store the best step size for $\\lVert w \\rVert^2$ in `best`.", ""),
+            "```python test points=1",
+            "only the solution has",
+        ),
+    ],
+)
+def test_slips(autograder, course, tmp_path, change, line, message):
+    text = QUIZ.read_text().replace(*change, 1)
+    save(tmp_path / "mine", {"quiz.md": text})
+    before = contents(course)
+    printed = autograder("release", "--exercises", tmp_path / "mine", status=1)
+    assert f"quiz.md:{text.splitlines().index(line) + 1}: " in printed
+    assert message in printed
+    assert contents(course) == before
+
+
+def test_a_file_saved_on_windows_gives_the_same_release(autograder, course, tmp_path):
+    save(tmp_path / "mine", {"quiz.md": QUIZ.read_text().replace("\n", "\r\n").encode("utf-8-sig")})
+    before = contents(course / "release")
+    autograder("release", "--exercises", tmp_path / "mine")
+    assert contents(course / "release") == before
+
+
+def test_the_example_in_the_manual(autograder, course, tmp_path):
+    example = re.search(r"````markdown\n(.*?)````", (ROOT / "docs/authors.md").read_text(), re.S)[1]
+    name = "matrix-derivatives.md"
+    save(tmp_path / "mine", {name: f"{(EXERCISES / name).read_text()}\n{example}"})
+    assert "(26 points)" in autograder("release", "--exercises", tmp_path / "mine")
+    assert len([line for line in example.splitlines() if line]) <= 15
+
+
+def test_adding_a_question_after_collection_is_refused(autograder, course, tmp_path):
+    save(tmp_path / "mine", {"quiz.md": QUIZ.read_text() + NEW_QUESTION})
+    submitted = hand_in(course, "ann", notebook())
+    before = contents(course)
+    assert "extra" in autograder("release", "--exercises", tmp_path / "mine", status=1)
+    assert contents(course) == before
+    shutil.rmtree(submitted)
+    assert "(11 points)" in autograder("release", "--exercises", tmp_path / "mine")
+
+
+def test_mending_a_test_keeps_manual_marks_and_lists_who_changed(autograder, course, tmp_path):
+    hand_in(course, "ann", notebook())
+    hand_in(
+        course,
+        "bob",
+        notebook(step="def step(grad, w, alpha): return w - abs(alpha * grad(w))\nbest = 0.5"),
+    )
+    autograder("grade", "quiz")
+    mark(course, "bob", 3.5, "Nearly.")
+    stricter = "assert step(lambda w: -w, np.ones(1), 1.0) == 2\nassert np.allclose(step"
+    text = QUIZ.read_text().replace("assert np.allclose(step", stricter) + "\nGood luck!\n"
+    autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
+
+    printed = autograder("grade", "quiz")
+    assert "Score changed (1):\n  bob: 9.5 -> 8.5 (step_test)" in printed
+    assert scores(course, "manual_score")["bob"]["proof"] == 3.5
+    assert "Nearly." in contents(course / "feedback")["bob/quiz/quiz.html"].decode()
+
+
+def test_an_unknown_assignment_or_course(autograder, course):
+    assert "Choose among: quiz" in autograder(
+        "release", "quizz", "--exercises", QUIZ.parent, status=1
+    )
+    assert "it has: quiz" in autograder("export", "quizz", "--to", course / "x.csv", status=1)
+    shutil.rmtree(course)
+    assert "does not exist" in autograder("grade", "quiz", status=1)

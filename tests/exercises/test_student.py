@@ -1,0 +1,84 @@
+"""A released notebook, alone in a folder, solved in JupyterLab with nothing of ours installed."""
+
+import json
+import shutil
+import sys
+import sysconfig
+
+from playwright.sync_api import expect
+
+from tests.answers import EXERCISES, bank
+from tests.classroom import hand_in, made, run, save, scores
+from tests.jupyter import TOKEN, jupyter_lab, offline_tab
+
+NAME = "matrix-derivatives"
+PATIENCE = 120_000
+
+
+def bare_kernel(home):
+    """-S skips the .pth file through which an editable install is found."""
+    kernel = {
+        "argv": [sys.executable, "-S", "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "env": {"PYTHONPATH": sysconfig.get_path("purelib")},
+        "display_name": "Python 3",
+        "language": "python",
+    }
+    return save(home, {"kernels/python3/kernel.json": kernel})
+
+
+def test_from_the_release_to_full_marks(browser, tmp_path):
+    course, desk, home = tmp_path / "course", tmp_path / "desk", tmp_path / "home"
+    run("autograder", "release", NAME, "--exercises", EXERCISES, "--course", course)
+    shutil.copytree(course / "release" / NAME, desk)
+    assignment = made(EXERCISES / f"{NAME}.md").assignment
+    places = {cell.id: place for place, cell in enumerate(assignment.cells)}
+    settings = {"windowingMode": "none", "codeCellConfig": {"autoClosingBrackets": False}}
+    save(
+        home,
+        {"lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings": settings},
+    )
+
+    with (
+        jupyter_lab(desk, home, JUPYTER_PATH=str(bare_kernel(home))) as address,
+        offline_tab(browser) as page,
+    ):
+        page.goto(f"{address}/lab/tree/{NAME}.ipynb?token={TOKEN}")
+        cells = page.locator(".jp-Notebook .jp-Cell")
+        expect(page.get_by_text("Python 3 | Idle")).to_be_visible(timeout=PATIENCE)
+        expect(cells.nth(places["library"]).locator(".jp-InputPlaceholder")).to_be_visible()
+
+        def type_in(name, source):
+            cells.nth(places[name]).locator(".cm-content").click()
+            page.keyboard.press("Control+a")
+            page.keyboard.insert_text(source)
+
+        def run_all():
+            page.get_by_role("menuitem", name="Run", exact=True).click()
+            page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+        for name, answers in bank(NAME).items():
+            type_in(name, answers["wrong" if name == "shifted_gradient" else "right"][0])
+        run_all()
+        failure = cells.nth(places["shifted_gradient_test"]).locator(".jp-OutputArea")
+        expect(failure).to_contain_text("symmetric", timeout=PATIENCE)
+        assert "Traceback" not in failure.inner_text()
+
+        type_in(
+            "shifted_gradient",
+            "import autograder\nprint(autograder.__file__)\n"
+            + bank(NAME)["shifted_gradient"]["right"][0],
+        )
+        run_all()
+        expect(cells.last).to_contain_text("9 of 9 visible tests pass", timeout=PATIENCE)
+        expect(cells.nth(places["shifted_gradient"])).to_contain_text("library.zip")
+        with page.expect_response(lambda r: r.request.method == "PUT" and "/contents/" in r.url):
+            page.keyboard.press("Control+s")
+
+    saved = (desk / f"{NAME}.ipynb").read_text()
+    assert json.loads(saved)["cells"][-1]["outputs"]
+    hand_in(course, "ann", saved, NAME)
+    stock = shutil.copytree(course, tmp_path / "stock")
+    run("autograder", "grade", NAME, "--course", course)
+    run("nbgrader", "autograde", NAME, cwd=stock)
+    full = {cell.id: cell.points if cell.is_code else 0 for cell in assignment.graded}
+    assert scores(course) == scores(stock) == {"ann": full}

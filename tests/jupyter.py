@@ -1,0 +1,51 @@
+"""A real Jupyter server, for tests that work as a student or a marker does."""
+
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+from tests.classroom import ENVIRONMENT
+
+TOKEN = "test"
+
+
+@contextmanager
+def jupyter_lab(folder, home, **variables):
+    """The server's address. `home` keeps its settings away from the user's own."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        f"--IdentityProvider.token={TOKEN}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    environment = ENVIRONMENT | {"JUPYTER_CONFIG_DIR": str(home), "JUPYTER_RUNTIME_DIR": str(home)}
+    with subprocess.Popen(
+        ["jupyter-lab", *options], cwd=folder, env=environment | variables
+    ) as server:
+        try:
+            while not _is_listening(port):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def offline_tab(browser):
+    with browser.new_context(viewport={"width": 1200, "height": 900}) as context:
+        context.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
+        context.set_default_timeout(90_000)
+        yield context.new_page()
