@@ -4,7 +4,7 @@ BIN := .venv/bin
 BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all setup book page serve sample test bench lock clean
+.PHONY: all setup book page pdf serve sample test bench lock clean
 .NOTPARALLEL:
 
 all: book sample
@@ -43,6 +43,9 @@ page: setup
 	@mkdir -p _build/pages/$(PAGE)
 	@echo "{root: chapters/$(PAGE), meta: {alone: true}}" > _build/pages/$(PAGE)/_toc.yml
 	$(BUILD) --toc $(CURDIR)/_build/pages/$(PAGE)/_toc.yml --path-output _build/pages/$(PAGE)
+
+pdf: book
+	@$(BIN)/python chapters/_ext/pdf.py _build/html _build/matrix-calculus.pdf
 
 serve: book
 	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html

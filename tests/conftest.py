@@ -1,6 +1,5 @@
 """A web server and a browser, for any test that looks at a page."""
 
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -10,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from pdf import launch
 from playwright.sync_api import Browser, Page, Route, sync_playwright
 
 PREFIX = "/some/course"
@@ -49,10 +49,8 @@ def serve() -> Iterator[Callable[[Path], str]]:
 # Not for the whole session: Playwright holds the thread's event loop, which kernels also want.
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
-    names = ("chromium", "chromium-browser", "google-chrome")
-    installed = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed)
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -78,9 +78,10 @@ def new_book(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Book]:
 
 @pytest.fixture(scope="session")
 def specimen(new_book: Callable[..., Book]) -> Path:
-    """The site of a book whose one chapter is specimen.md."""
-    book = new_book(specimen="")
-    shutil.copy(Path(__file__).with_name("specimen.md"), book.root / "chapters")
+    """The site of a book whose chapters are specimen.md and boxes.md."""
+    book = new_book(specimen="", boxes="")
+    for name in ("specimen.md", "boxes.md"):
+        shutil.copy(Path(__file__).with_name(name), book.root / "chapters")
     build = book.make("book")
     assert build.passed, build.log
     return book.site
@@ -97,9 +98,19 @@ def built_site() -> Path:
     return ROOT / (f"_build/pages/{alone}/_build/html" if alone else "_build/html")
 
 
+def pages_with(markup: str) -> list[str]:
+    site = built_site()
+    paths = [path for path in site.glob("*/**/*.html") if markup in path.read_text()]
+    return sorted(path.relative_to(site).as_posix() for path in paths)
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    """A test that takes `address` runs for each page. An unbuilt site fails, on its search page."""
+    """A test that takes `address` runs for each page. An unbuilt site fails, on its search page.
+
+    One that takes `practice_address` or `live_address` runs for each page with a box or a slider.
+    """
     if "address" in metafunc.fixturenames:
-        site = built_site()
-        pages = sorted(path.relative_to(site).as_posix() for path in site.glob("*/**/*.html"))
-        metafunc.parametrize("address", [*pages, "search.html"])
+        metafunc.parametrize("address", [*pages_with(""), "search.html"])
+    for name, markup in (("practice_address", 'class="editor"'), ("live_address", "live live-")):
+        if name in metafunc.fixturenames:
+            metafunc.parametrize(name, pages_with(markup))

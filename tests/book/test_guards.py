@@ -23,6 +23,11 @@ def plot(metadata: str) -> str:
     return f"```{{code-cell}}\n:mystnb: {metadata}\n{code}\n```\n\n"
 
 
+def practice(label: str, *blocks: str) -> str:
+    code = "".join(f"```python\n{block}\n```\n" for block in blocks)
+    return f"::::{{practice}} Title\n:label: {label}\n{code}::::\n\n"
+
+
 UNLABELLED = "```{prf:example}\nSuch as this.\n```\n\n"
 
 # Page: (its text, the warnings that it must get, and no others)
@@ -61,6 +66,23 @@ PAGES = {
     "figures": (
         plot("{image: {alt: A dot.}}") + plot("{figure: {caption: A dot.}}"),
         ["no caption", "no alt text"],
+    ),
+    "practice": (
+        practice("good", "x = ...", "assert x == 1", "x = 1")
+        + practice("wrong", "x = ...", "assert x == 1", "x = 2")
+        + practice("given", "x = 1", "assert x == 1", "x = 1")
+        + practice("idle", "x = ...", "x + 1", "x = 1")
+        + practice("short", "x = ...", "assert x == 1"),
+        [
+            "solution of wrong does not pass",
+            "starter of given does not fail",
+            "check of idle needs an assert",
+            "three code blocks",
+        ],
+    ),
+    "live": (
+        cell("x = 1", "live:unknown") + cell("x = 1", "live:step-size"),
+        ["live:unknown is none of alignment,", "no static figure"],
     ),
     "failing": (checked("false", "assert 1 == 2", "hide-cell"), ["notebook failed", "traceback"]),
     "failing_unseen": (

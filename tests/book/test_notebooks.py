@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-ALLOWED = {"autograder", "companion", "matplotlib", "mpl_toolkits", "numpy", "IPython"}
+ALLOWED = {"attempt", "autograder", "companion", "matplotlib", "mpl_toolkits", "numpy", "IPython"}
 
 
 def sources(path, kind):
@@ -48,11 +48,23 @@ def test_a_chapter_runs_in_an_empty_folder(site, bare_kernel, tmp_path):
     assert any("image/svg+xml" in output.get("data", {}) for output in outputs)
 
 
+def test_a_practice_cell_judges_itself_and_disturbs_nothing(specimen, bare_kernel, tmp_path):
+    notebook = nbformat.read(specimen / "chapters/boxes.ipynb", 4)
+    first, second = (cell for cell in notebook.cells if cell.source.startswith("%%practice"))
+    first.source = first.source.replace("...", "2 * w")
+    notebook.cells.append(nbformat.v4.new_code_cell("assert gradient == 'of the chapter'"))
+    NotebookClient(notebook, kernel_name=bare_kernel).execute(cwd=tmp_path)
+    assert first.outputs[0].data["text/plain"].startswith("Passed")
+    assert second.outputs[0].data["text/plain"].startswith("Failed")
+    assert "return 2 * w" in "".join(sources(specimen / "chapters/boxes.ipynb", "markdown"))
+
+
 def test_every_notebook_is_plain_and_needs_only_numpy_and_matplotlib(site):
     paths = list(site.rglob("*.ipynb"))
     assert paths
     for path in paths:
-        code = list(ast.walk(ast.parse("\n".join(sources(path, "code")))))
+        python = re.sub(r"(?m)^%%practice .*", "", "\n".join(sources(path, "code")))
+        code = list(ast.walk(ast.parse(python)))
         modules = [node.module for node in code if isinstance(node, ast.ImportFrom)]
         modules += [
             name.name for node in code if isinstance(node, ast.Import) for name in node.names

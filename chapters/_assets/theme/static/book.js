@@ -52,7 +52,15 @@ function unfoldForPrint() {
   addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
 }
 
+// A browser runs neither modules nor workers from file://, so there the static forms stay.
+function enliven() {
+  if (location.protocol === "file:") return;
+  if (document.querySelector(".practice")) import("./practice/boxes.js");
+  if (document.querySelector("figure.live")) import("./live/sliders.js");
+}
+
 addEventListener("DOMContentLoaded", () => {
+  enliven();
   offerSchemes();
   closeMenuOnJump();
   focusScrollers();

@@ -1,0 +1,150 @@
+"""Practice boxes in Chromium: all that the site has, and what a reader does with one."""
+
+import pytest
+from playwright.sync_api import expect
+
+PATIENCE = 120_000  # ms, for Python to start on a busy machine
+RIGHT = "def gradient(w):\n    return 2 * w"
+STARTER = "def gradient(w):\n    return ..."
+
+
+def press(box, name):
+    box.get_by_role("button", name=name).click()
+
+
+def verdict(box):
+    return box.locator("[role=status][data-verdict]").get_attribute(
+        "data-verdict", timeout=PATIENCE
+    )
+
+
+def check(box, code):
+    box.locator("textarea").fill(code)
+    press(box, "Check")
+    return verdict(box)
+
+
+@pytest.fixture
+def chapter(serve, specimen):
+    return serve(specimen) + "chapters/boxes.html"
+
+
+def test_every_starter_fails_and_every_solution_passes(page, serve, site, practice_address):
+    page.goto(serve(site) + practice_address)
+    # By CSS, since finding a button by its role is slow among a chapter's formulas.
+    for box in page.locator(".practice").all():
+        box.locator(".run").click()
+        assert verdict(box) == "fail", box.inner_text()
+        box.locator("textarea").fill(box.locator(".solution pre").text_content())
+        box.locator(".run").click()
+        assert verdict(box) == "pass", box.inner_text()
+
+
+def test_each_mishap_gets_its_message_and_the_next_check_works(page, chapter):
+    page.goto(chapter)
+    box, other = page.locator(".practice").all()
+    for code, status, words in [
+        (RIGHT.replace("2", "-2"), "fail", "sign"),
+        (RIGHT + ")", "fail", "SyntaxError on line 2"),
+        ("def gradient(w):\n    return gradient(w)", "fail", "RecursionError"),
+        ("print('<img src=x>')", "fail", "<img src=x>"),
+        ("while True: pass", "fail", "loop that never ends"),
+    ]:
+        assert check(box, code) == status
+        expect(box.get_by_role("status")).to_contain_text(words)
+        assert check(box, RIGHT) == "pass"
+
+    press(other, "Check")
+    expect(other.get_by_role("status")).to_contain_text("</textarea><b>&amp; is not italic.")
+
+
+def test_code_and_ticks_outlast_a_reload_until_a_reset(page, chapter):
+    page.goto(chapter)
+    box, other = page.locator(".practice").all()
+    other.locator("textarea").fill("unchecked")
+    assert check(box, RIGHT) == "pass"
+    page.reload()
+    expect(box.locator("textarea")).to_have_value(RIGHT)
+    expect(other.locator("textarea")).to_have_value("unchecked")
+    expect(page.locator(".solved")).to_have_id("practice-norm")
+
+    press(box, "Reset")
+    for _ in ("now", "after a reload"):
+        expect(other.locator("textarea")).to_have_value("unchecked")
+        expect(box.locator("textarea")).to_have_value(STARTER)
+        expect(page.locator(".solved")).to_have_count(0)
+        page.reload()
+
+
+def test_python_loads_on_first_use_with_progress_and_can_be_tried_again(browser, chapter):
+    with browser.new_context() as context:
+        asked, held = [], []
+        context.on("request", lambda request: asked.append(request.url))
+        context.route("**/*.wasm", lambda route: held.append(route))
+        page = context.new_page()
+        page.goto(chapter)
+        box = page.locator(".practice").first
+        box.locator("textarea").click()
+        assert not [url for url in asked if "/python/" in url or "worker" in url]
+
+        with context.expect_event("request", lambda request: request.url.endswith(".wasm")):
+            press(box, "Check")
+        page.wait_for_function("document.querySelector('progress').value > 0")
+        expect(box.get_by_role("status")).to_have_text("Loading Python…")
+        held[0].abort()
+        assert verdict(box) == "inconclusive"
+        context.unroute("**/*.wasm")
+        assert check(box, RIGHT) == "pass"
+
+
+def test_the_keyboard_indents_and_is_never_trapped(page, chapter):
+    page.goto(chapter)
+    box = page.locator(".practice").first
+    area, button = box.locator("textarea"), box.get_by_role("button", name="Check")
+    button.press("Shift+Tab")
+    area.press("Tab")
+    expect(button).to_be_focused()
+
+    area.fill("")
+    area.press_sequentially("if a:\nb\n")
+    for key in ("Backspace", "c", "Enter", "Tab", "d"):
+        area.press(key)
+    expect(area).to_have_value("if a:\n    b\nc\n    d")
+    area.press("ControlOrMeta+a")
+    area.press("Shift+Tab")
+    expect(area).to_have_value("if a:\nb\nc\nd")
+    area.press("Escape")
+    area.press("Tab")
+    expect(button).to_be_focused()
+
+    press(box, "Reset")
+    area.press("ControlOrMeta+z")
+    expect(area).to_have_value("if a:\nb\nc\nd")
+    area.press("Control+Enter")
+    expect(box.get_by_role("status")).not_to_be_empty()
+    page.set_viewport_size({"width": 375, "height": 700})
+    expect(area).to_have_css("font-size", "16px")
+
+
+@pytest.mark.parametrize("from_disk", [False, True], ids=["no JavaScript", "file://"])
+def test_a_box_can_be_read_where_it_cannot_run(browser, chapter, specimen, from_disk):
+    with browser.new_context(java_script_enabled=from_disk) as context:
+        page = context.new_page()
+        page.goto((specimen / "chapters/boxes.html").as_uri() if from_disk else chapter)
+        box = page.locator(".practice").first
+        expect(box.locator(".starter")).to_be_visible()
+        expect(box.get_by_text("To check an answer")).to_be_visible()
+        expect(box.get_by_role("button")).to_have_count(0)
+        box.locator("summary").click()
+        expect(box.get_by_text("return 2 * w")).to_be_visible()
+
+
+def test_the_playground_judges_a_readers_own_function(page, serve, site):
+    page.goto(serve(site) + "chapters/playground.html")
+    box = page.locator(".practice").first
+    own = "w = [[1, 2], [3, 5]]\nf = lambda W: np.sin(W).sum()\ngradient = np."
+    assert check(box, own + "cos") == "pass"
+    assert check(box, own + "sin") == "fail"
+    assert check(box, "w = 0.0\nf = abs\ngradient = np.sign") == "inconclusive"
+    assert check(box, "w = 1.0\nf = lambda w: v\ngradient = abs") == "fail"
+    expect(box.get_by_role("status")).to_contain_text("NameError on line 2")
