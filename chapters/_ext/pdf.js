@@ -25,6 +25,7 @@ async (pages) => {
   }
 
   const chapters = pages.map(chapter);
+  chapters[0].querySelector("h1").textContent = "Introduction"; // the cover has its title
   const entry = (article) =>
     `<li><a href="#${article.id}"><span>${article.querySelector("h1").innerHTML}</span>
      <span class="folio"></span></a></li>`;
@@ -33,8 +34,6 @@ async (pages) => {
   front.innerHTML = `<p class="cover"></p><h1>Contents</h1>
     <ol class="contents">${chapters.map(entry).join("")}</ol>`;
   front.firstChild.textContent = document.title;
-  const first = front.querySelector(".contents span");
-  if (first.textContent === document.title) first.textContent = "Introduction";
 
   document.querySelector("head style").remove();
   document.querySelector("main").replaceChildren(front, ...chapters);

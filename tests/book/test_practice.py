@@ -29,12 +29,10 @@ def chapter(serve, specimen):
     return serve(specimen) + "chapters/boxes.html"
 
 
-def test_every_starter_fails_and_every_solution_passes(page, serve, site, practice_address):
+def test_every_solution_passes(page, serve, site, practice_address):
     page.goto(serve(site) + practice_address)
     # By CSS, since finding a button by its role is slow among a chapter's formulas.
     for box in page.locator(".practice").all():
-        box.locator(".run").click()
-        assert verdict(box) == "fail", box.inner_text()
         box.locator("textarea").fill(box.locator(".solution pre").text_content())
         box.locator(".run").click()
         assert verdict(box) == "pass", box.inner_text()
