@@ -15,6 +15,18 @@ parts:
       - file: chapters/positive-definiteness
       - file: chapters/lagrange-multipliers
       - file: chapters/beyond-quadratics
+  - caption: Practice
+    chapters:
+      - file: chapters/playground
+      - file: chapters/assignments
+        sections:
+          - file: chapters/assignments/notation
+          - file: chapters/assignments/matrix-derivatives
+          - file: chapters/assignments/gradient-descent
+          - file: chapters/assignments/normal-equations
+          - file: chapters/assignments/positive-definiteness
+          - file: chapters/assignments/lagrange-multipliers
+          - file: chapters/assignments/beyond-quadratics
   - caption: Appendices
     numbered: 2
     style: alphaupper

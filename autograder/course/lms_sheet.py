@@ -71,10 +71,10 @@ def read_sheet(path: Path) -> LmsSheet:
     def row(cells: list[str], lms_id: str) -> Row:
         return Row(cells, lms_id, [cells[index].strip() for index in logins])
 
-    if "student" in header and "id" in header:
+    if "id" in header and {"student", "lastname"} & set(header):
         place = header.index("id")
         rows = [row(cells, cells[place].strip()) for cells in body if cells[place].strip()]
-        return LmsSheet(path, table, rows, _canvas_points(path, body, header), False)
+        return LmsSheet(path, table, rows, _canvas_points(path, body), False)
     place = header.index("identifier") if "identifier" in header else 0
     rows = [row(c, found[1]) for c in body if (found := PARTICIPANT.fullmatch(c[place].strip()))]
     if rows and 2 * len(rows) > len(body):
@@ -85,9 +85,9 @@ def read_sheet(path: Path) -> LmsSheet:
     )
 
 
-def _canvas_points(path: Path, body: list[list[str]], header: list[str]) -> dict[int, str]:
+def _canvas_points(path: Path, body: list[list[str]]) -> dict[int, str]:
     for cells in body:
-        if _words(cells[header.index("student")]) == "points possible":
+        if "points possible" in map(_words, cells):
             return {i: text.strip() for i, text in enumerate(cells) if _is_positive(text)}
     raise Refusal(f"{path} has no row of Points Possible. Export the gradebook from Canvas again.")
 

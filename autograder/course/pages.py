@@ -19,6 +19,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 MAX_MARKDOWN = 50_000  # characters, pictures aside. A longer cell is shown as it was typed.
 MAX_FORMULA = 5_000
 EMBEDDED = re.compile(r"\((data:image/(?:png|jpeg);base64,[A-Za-z0-9+/=]+)\)")
+IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 
 MATHML_TAGS = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded mphantom menclose"""
@@ -45,10 +46,12 @@ def markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = No
         pictures[name := f"attachment:embedded-{len(pictures)}"] = match[1]
         return f"({name})"
 
+    def embed(image: re.Match[str]) -> str:
+        address = pictures.pop(image[1], None)  # once, however often it is referred to
+        return f'<img src="{address}" alt="{image[2]}">' if address else f"[picture: {image[2]}]"
+
     html = _markdown(EMBEDDED.sub(set_aside, text))
-    for name, address in pictures.items():
-        html = html.replace(f'<img src="{name}"', f'<img src="{address}"', 1)
-    return Markup(html)
+    return Markup(IMAGE.sub(embed, html))
 
 
 @lru_cache(maxsize=256)

@@ -118,6 +118,15 @@ def test_into_canvas(autograder, tmp_path, encoding, delimiter, above):
     assert list(csv.reader(io.StringIO(written), delimiter=delimiter)) == expected
 
 
+def test_into_canvas_with_names_in_two_columns(export, tmp_path):
+    rows = [
+        ["LastName", "FirstName", *CANVAS[0][1:]],
+        *([row[0], "", *row[1:]] for row in CANVAS[1:]),
+    ]
+    into = save(tmp_path, {"canvas.csv": as_csv(rows)}) / "canvas.csv"
+    assert export("--into", into, column="Quiz (12)")[2:4] == ["20", "10.5"]
+
+
 def test_into_moodle_in_another_language(export, tmp_path):
     save(tmp_path, {"moodle.csv": as_csv(MOODLE)})
     assert export("--into", tmp_path / "moodle.csv", column="Bewertung") == [

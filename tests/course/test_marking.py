@@ -10,6 +10,8 @@ from PIL import Image
 from tests.classroom import cell, code, feedback, first_answer, read_csv, save
 from tests.jupyter import TOKEN, jupyter_lab, offline_tab
 
+# The formgrader does not start without MathJax, which it loads from another host.
+NO_MATHJAX = "window.MathJax = {Hub: {Startup: {signal: {Interest() {}}}}}"
 ALARM = "window.alarm=1"
 MARKUP = f"<img src=x onerror={ALARM}><script>{ALARM}</script>"
 PROOF = rf"""Since $a<b$ and $\sum_i w_i \succeq 0$, see ![my work](attachment:my%20work.png).
@@ -56,7 +58,9 @@ def test_a_mark_typed_in_the_formgrader_reaches_the_export_and_the_feedback(
     with Gradebook(f"sqlite:///{hostile}/gradebook.db") as book:
         submission = book.find_submission_notebook("quiz", "quiz", "7").id
     with jupyter_lab(hostile, tmp_path / "home") as address, offline_tab(browser) as page:
-        page.goto(f"{address}/formgrader/submissions/{submission}/?token={TOKEN}")
+        page.add_init_script(NO_MATHJAX)
+        page.request.get(f"{address}/lab?token={TOKEN}")  # logs in
+        page.goto(f"{address}/formgrader/submissions/{submission}/")
         page.wait_for_load_state("networkidle")
         assert_harmless(page)
         assert (

@@ -5,6 +5,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from . import (
     alone,
+    assignments,
     boxes,
     execution,
     folds,
@@ -24,6 +25,7 @@ MODULES = (
     execution,
     guards,
     alone,
+    assignments,
     boxes,
     folds,
     practice,

@@ -1,0 +1,84 @@
+"""A marker is planted in every solution and hidden region, and must come out nowhere."""
+
+import base64
+import gzip
+import io
+import re
+import shutil
+import zipfile
+
+import nbformat
+import pytest
+
+from tests.answers import ASSIGNMENTS, EXERCISES
+from tests.classroom import ROOT, contents, hand_in, made, notebook, run
+
+MARKER = "xyzzyplugh"
+
+
+@pytest.fixture(scope="module")
+def book(new_book):
+    """A copy of the project with marked exercises, and a page for each."""
+    book = new_book()
+    for name in ASSIGNMENTS:
+        text = (EXERCISES / f"{name}.md").read_text()
+        text = re.sub(r"(?m)^( *)(.*BEGIN (SOLUTION|HIDDEN TESTS).*)", rf'\1\2\n\1"{MARKER}"', text)
+        book.write(f"exercises/{name}.md", text)
+        book.write(f"chapters/assignments/{name}.md", "")
+    book.toc(*(f"assignments/{name}" for name in ASSIGNMENTS))
+    return book
+
+
+def leaks(files):
+    """The files that hold the marker, even inside an archive or the set-up cell's payload."""
+    found = []
+    for name, content in files.items():
+        archives = [content, *map(base64.b64decode, re.findall(rb"UEsDB[A-Za-z0-9+/=]+", content))]
+        for archive in (zipfile.ZipFile(io.BytesIO(a)) for a in archives if a.startswith(b"PK")):
+            found += leaks(
+                {f"{name}/{member}": archive.read(member) for member in archive.namelist()}
+            )
+        found += [name] if MARKER.encode() in content else []
+    return found
+
+
+def test_not_in_the_release_or_the_feedback(book):
+    run("autograder", "release", cwd=book.root)
+    course = book.root / "course"
+    for name in ASSIGNMENTS:
+        hand_in(course, "solved", notebook(EXERCISES / f"{name}.md"), name)
+        hand_in(course, "blank", notebook(EXERCISES / f"{name}.md", solved=False), name)
+        run("autograder", "grade", name, cwd=book.root)
+    assert len(leaks(contents(course / "source"))) == len(ASSIGNMENTS)
+    for step in ("release", "autograded", "feedback", "reports"):
+        assert len(files := contents(course / step)) >= len(ASSIGNMENTS)
+        assert leaks(files) == []
+
+
+def test_not_in_the_site(book):
+    build = book.make("book")
+    assert build.passed, build.log
+    files = contents(book.site)
+    assert leaks(files) == []
+    for name in ASSIGNMENTS:
+        assert b"NotImplementedError" in files[f"chapters/assignments/{name}.html"]
+        assert b"NotImplementedError" in files[f"chapters/assignments/{name}.ipynb"]
+
+
+def test_not_in_the_wheel_or_the_source_distribution(book, tmp_path):
+    for folder in (ROOT / "autograder", book.root / "exercises"):
+        shutil.copytree(folder, tmp_path / folder.name)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    run("uv", "build", cwd=tmp_path)
+    assert leaks(contents(tmp_path / "dist")) == []
+    assert MARKER.encode() not in gzip.decompress(next(tmp_path.glob("dist/*.tar.gz")).read_bytes())
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_real_site_offers_the_release_and_has_the_sections_that_feedback_links_to(site, name):
+    student = made(EXERCISES / f"{name}.md").student
+    assert nbformat.read(site / f"chapters/assignments/{name}.ipynb", 4) == student
+    for cell in student.cells:
+        if cell.metadata.get("nbgrader", {}).get("solution"):
+            page, _, anchor = cell.metadata["section"].partition("#")
+            assert f'id="{anchor}"' in (site / f"chapters/{page}.html").read_text(), cell.id

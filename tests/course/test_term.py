@@ -1,0 +1,31 @@
+"""The commands of the instructor's manual, run as they stand."""
+
+import re
+
+from tests.answers import EXERCISES, bank
+from tests.classroom import ROOT, notebook, read_csv, run, save, zipped
+
+NAME = "matrix-derivatives"
+CANVAS = 'Student,ID,Section,Matrix Derivatives (7)\n Points Possible,,,12\n"Roe, Jim",1,A,\n"Poe, Al",2,A,\n'
+
+
+def test_a_term(tmp_path):
+    path = EXERCISES / f"{NAME}.md"
+    slip = {"shifted_gradient": bank(NAME)["shifted_gradient"]["wrong"][0], "shifted_proof": ""}
+    download = {
+        "roejim_1_10_hw.ipynb": notebook(path, **slip),
+        "poeal_2_11_hw.ipynb": notebook(path),
+    }
+    save(tmp_path, {"submissions.zip": zipped(download), "canvas.csv": CANVAS})
+    (tmp_path / "exercises").symlink_to(EXERCISES)
+    commands = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/instructors.md").read_text(), re.S)
+
+    run("bash", "-e", "-c", "".join(commands), cwd=tmp_path)
+
+    assert [row[f"{NAME} total"] for row in read_csv(tmp_path / "grades.csv")] == ["18", ""]
+    assert [row["Matrix Derivatives (7)"] for row in read_csv(tmp_path / "filled.csv")] == [
+        "12",
+        "9",
+        "",
+    ]
+    assert (tmp_path / f"course/gradescope/{NAME}.zip").exists()
