@@ -59,9 +59,10 @@ test: book
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-bench: .venv/installed
+bench: setup
 	$(BIN)/python -m benchmarks.checker
 	$(BIN)/python -m benchmarks.grading
+	$(BIN)/python -m benchmarks.interfaces
 
 lock: .venv/installed
 	$(BIN)/uv pip compile --quiet pyproject.toml --group book --group test --universal \

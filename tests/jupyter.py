@@ -2,12 +2,25 @@
 
 import socket
 import subprocess
+import sys
+import sysconfig
 import time
 from contextlib import contextmanager
 
-from tests.classroom import ENVIRONMENT
+from tests.classroom import ENVIRONMENT, save
 
 TOKEN = "test"
+
+
+def bare_kernel(home):
+    """A JUPYTER_PATH whose kernel cannot import the checkout: -S skips the file that leads to it."""
+    kernel = {
+        "argv": [sys.executable, "-S", "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "env": {"PYTHONPATH": sysconfig.get_path("purelib")},
+        "display_name": "Python 3",
+        "language": "python",
+    }
+    return save(home, {"kernels/python3/kernel.json": kernel})
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """A downloaded chapter runs alone, and reads as plain Markdown."""
 
 import ast
-import json
 import re
 import sys
-import sysconfig
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+
+from tests import jupyter
 
 ALLOWED = {"attempt", "autograder", "companion", "matplotlib", "mpl_toolkits", "numpy", "IPython"}
 
@@ -19,18 +19,8 @@ def sources(path, kind):
 
 @pytest.fixture
 def bare_kernel(tmp_path_factory, monkeypatch):
-    """Python's -S skips the .pth file through which the environment finds the checkout."""
-    folder = tmp_path_factory.mktemp("jupyter")
-    spec = {
-        "argv": [sys.executable, "-S", "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        "env": {"PYTHONPATH": sysconfig.get_path("purelib")},
-        "display_name": "Bare",
-        "language": "python",
-    }
-    (folder / "kernels/bare").mkdir(parents=True)
-    (folder / "kernels/bare/kernel.json").write_text(json.dumps(spec))
-    monkeypatch.setenv("JUPYTER_PATH", str(folder))
-    return "bare"
+    monkeypatch.setenv("JUPYTER_PATH", str(jupyter.bare_kernel(tmp_path_factory.mktemp("jupyter"))))
+    return "python3"
 
 
 def test_a_chapter_runs_in_an_empty_folder(site, bare_kernel, tmp_path):

@@ -2,28 +2,15 @@
 
 import json
 import shutil
-import sys
-import sysconfig
 
 from playwright.sync_api import expect
 
 from tests.answers import EXERCISES, bank
 from tests.classroom import hand_in, made, run, save, scores
-from tests.jupyter import TOKEN, jupyter_lab, offline_tab
+from tests.jupyter import TOKEN, bare_kernel, jupyter_lab, offline_tab
 
 NAME = "matrix-derivatives"
 PATIENCE = 120_000
-
-
-def bare_kernel(home):
-    """-S skips the .pth file through which an editable install is found."""
-    kernel = {
-        "argv": [sys.executable, "-S", "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        "env": {"PYTHONPATH": sysconfig.get_path("purelib")},
-        "display_name": "Python 3",
-        "language": "python",
-    }
-    return save(home, {"kernels/python3/kernel.json": kernel})
 
 
 def test_from_the_release_to_full_marks(browser, tmp_path):

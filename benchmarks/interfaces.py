@@ -1,0 +1,118 @@
+"""Time everything that a user waits for, at the usual size and at ten times that.
+
+Each time is also given in units of starting Python and importing NumPy on the same machine.
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.sample_class import ASSIGNMENT, write_class
+from tests.answers import EXERCISES
+from tests.classroom import ROOT, cell, notebook, run
+from tests.conftest import PREFIX, SubPathHandler
+
+CHAPTER = "chapters/matrix-derivatives"
+
+
+def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.unit = seconds(partial(run, sys.executable, "-c", "import numpy"), 9)
+
+    def time(self, what: str, action: Callable[[], object], repeats: int = 1) -> None:
+        taken = seconds(action, repeats)
+        print(f"{what:44} {taken / self.unit:8.1f} units {taken:8.3f} s", flush=True)
+
+
+def commands(clock: Clock, scratch: Path) -> None:
+    def command(what: str, *words: object) -> None:
+        clock.time(what, partial(run, "autograder", *words, cwd=scratch))
+
+    clock.time("--help", partial(run, "autograder", "--help"), 9)
+    command("release, one assignment, new course", "release", ASSIGNMENT, "--exercises", EXERCISES)
+    command("release, all seven", "release", "--exercises", EXERCISES)
+    command("due", "due", ASSIGNMENT, "2030-01-01 UTC")
+    command("gradescope", "gradescope", ASSIGNMENT)
+    for size in (3, 300, 3000):
+        course = shutil.copytree(scratch / "course", scratch / f"course-{size}")
+        write_class(course, ASSIGNMENT, folder := scratch / f"class-{size}", size, seed=2)
+        download = shutil.make_archive(str(folder), "zip", folder)
+        command(f"collect, {size} students", "collect", ASSIGNMENT, download, "--course", course)
+        command(f"grade, {size} students", "grade", ASSIGNMENT, "--course", course)
+        command(f"export, {size} students", "export", "--to", "grades.csv", "--course", course)
+
+
+def self_check(clock: Clock) -> None:
+    solved, names = notebook(EXERCISES / f"{ASSIGNMENT}.md"), {}
+    for given in solved["cells"]:
+        if given["cell_type"] == "code" and "tags" not in given["metadata"]:
+            exec(given["source"], names)
+    for what, name in (
+        ("one visible test", "shifted_gradient_test"),
+        ("the last cell", "progress"),
+    ):
+        clock.time(f"in a notebook, {what}", partial(exec, cell(solved, name)["source"], names), 5)
+    for d in (6, 60):
+        test = f"check_gradient(shifted, shifted_gradient, shifted_problem, sizes=[({d}, {d})] * 5)"
+        clock.time(f"in a notebook, five points of {d} entries", partial(exec, test, names), 5)
+
+
+def book(clock: Clock) -> None:
+    shutil.rmtree(ROOT / "_build/.doctrees", ignore_errors=True)
+    shutil.rmtree(ROOT / "_build/html", ignore_errors=True)
+    clock.time("make book, clean", partial(run, "make", "book", cwd=ROOT))
+    (ROOT / f"{CHAPTER}.md").touch()
+    clock.time("make book, one chapter changed", partial(run, "make", "book", cwd=ROOT))
+
+
+def check(page: Page) -> None:
+    box = page.locator(".practice").first
+    box.locator("textarea").fill(box.locator(".solution pre").text_content() or "")
+    box.evaluate(
+        """box => new Promise(done => {
+            new MutationObserver(() => box.querySelector("[data-verdict=pass]") && done())
+                .observe(box, {subtree: true, attributes: true});
+            box.querySelector(".run").click();
+        })"""
+    )
+
+
+def site(clock: Clock) -> None:
+    handler = partial(SubPathHandler, directory=str(ROOT / "_build/html"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name in ("chapters/intro", CHAPTER):
+            page = browser.new_page()
+            address = f"http://127.0.0.1:{server.server_port}{PREFIX}/{name}.html"
+            clock.time(f"page load, {name}", partial(page.goto, address))
+        clock.time("first check in the page", partial(check, page))
+        clock.time("later checks in the page", partial(check, page), 9)
+        server.shutdown()
+
+
+if __name__ == "__main__":
+    clock = Clock()
+    with tempfile.TemporaryDirectory() as folder:
+        commands(clock, Path(folder))
+    self_check(clock)
+    book(clock)
+    site(clock)
