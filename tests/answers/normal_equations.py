@@ -267,6 +267,16 @@ def nearest_fit(X, y, w0):
     return np.linalg.lstsq(X, y, rcond=None)[0] + null.T @ null @ w0
 
 
+@right
+def nearest_fit(X, y, w0):
+    return w0 + np.linalg.lstsq(X, y - X @ w0, rcond=None)[0]
+
+
+@right
+def nearest_fit(X, y, w0):
+    return w0 + np.linalg.pinv(X.T @ X, rcond=1e-10) @ X.T @ (y - X @ w0)
+
+
 @wrong
 def nearest_fit(X, y, w0):
     return np.linalg.lstsq(X, y, rcond=None)[0]
