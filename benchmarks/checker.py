@@ -8,13 +8,14 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numdifftools
+import numdifftools  # type: ignore[import-untyped]
 import numpy as np
-from scipy.optimize import check_grad
+from scipy.optimize import check_grad  # type: ignore[import-untyped]
 
 from autograder import compare_gradient
+from autograder.checks.arrays import Array, Function
 from tests.checks.cases import Case, cases, cases_of, robust_regression
 
 
@@ -23,24 +24,24 @@ class Outcome(NamedTuple):
     kind: str | None = None
 
 
-def ours(f, grad, x) -> Outcome:
+def ours(f: Function, grad: Function, x: Array) -> Outcome:
     verdict = compare_gradient(f, grad, x)
     return Outcome(verdict.status, verdict.kind)
 
 
-def with_scipy(f, grad, x) -> Outcome:
+def with_scipy(f: Function, grad: Function, x: Array) -> Outcome:
     """`check_grad` gives a distance. It is judged relative to the claim, as befits scaled cases."""
     distance = check_grad(flat(f, x), lambda v: np.ravel(flat(grad, x)(v)), x.ravel())
     return Outcome("pass" if distance <= 1e-4 * np.linalg.norm(grad(x)) else "fail")
 
 
-def with_numdifftools(f, grad, x) -> Outcome:
+def with_numdifftools(f: Function, grad: Function, x: Array) -> Outcome:
     numerical = numdifftools.Gradient(flat(f, x))(x.ravel())
     distance = np.linalg.norm(numerical - np.ravel(grad(x)))
     return Outcome("pass" if distance <= 1e-4 * np.linalg.norm(grad(x)) else "fail")
 
 
-def flat(function: Callable, x: np.ndarray) -> Callable:
+def flat(function: Function, x: Array) -> Function:
     return lambda v: function(np.reshape(v, x.shape))
 
 
@@ -54,10 +55,10 @@ class Run(NamedTuple):
     seconds: float
 
 
-def run(checker: Callable, case: Case) -> Run:
+def run(checker: Callable[[Function, Function, Array], Outcome], case: Case) -> Run:
     evaluations = 0
 
-    def f(x):
+    def f(x: Array) -> object:
         nonlocal evaluations
         evaluations += 1
         return case.f(x)
@@ -83,16 +84,16 @@ def cost(runs: list[Run]) -> list[str]:
 
 def hints(runs: list[Run]) -> str:
     wrong = [r for r in runs if r.case.kinds]
-    failed = [r for r in wrong if r.outcome.status == "fail"]
-    named = sum(r.outcome.kind in r.case.kinds for r in failed)
-    misled = sum(r.outcome.kind not in (*r.case.kinds, "mismatch") for r in failed)
+    failed = [(r.outcome.kind, r.case.kinds or ()) for r in wrong if r.outcome.status == "fail"]
+    named = sum(kind in fitting for kind, fitting in failed)
+    misled = sum(kind not in (*fitting, "mismatch") for kind, fitting in failed)
     share = f"{named} ({named / len(wrong):.1%})"
     return (
         f"Of {len(wrong)} wrong gradients, hints name the mistake in {share}, another in {misled}."
     )
 
 
-def show(title: str, header: list[str], rows: Iterable[list]) -> None:
+def show(title: str, header: list[str], rows: Iterable[list[Any]]) -> None:
     print(f"\n{title}")
     for name, *cells in [["", *header], *rows]:
         print(f"{name:<14}" + "".join(f"{cell:>15}" for cell in cells))

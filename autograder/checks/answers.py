@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import EPS, EPS32, Args, Array, Function, Shape, copies, largest
 from .context import Role, playing
-from .verdict import CheckFailed, Kind, Status, Verdict, failed
+from .verdict import CheckFailed, Kind, failed
 
 
 class Answer:
@@ -61,9 +61,6 @@ class Answer:
     def remark(self, sentence: str) -> None:
         if sentence not in self.remarks:
             self.remarks.append(sentence)
-
-    def passed(self) -> Verdict:
-        return Verdict(Status.PASS, Kind.CORRECT, " ".join(self.remarks))
 
     def _reshaped(self, array: Array, shape: Shape) -> Array:
         if array.size == 1 and set(shape) <= {1}:

@@ -1,7 +1,6 @@
 """Check a claimed gradient, Jacobian or Hessian against the function itself."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -103,13 +102,13 @@ def check_hessian(
 def _compare(
     derivative: Derivative, f: Function, claimed: Function, x: ArrayLike, mistakes: Mistakes
 ) -> Verdict:
-    def verdict() -> Verdict:
-        answer = Answer(claimed, "derivative")
-        with showing(f, (x,)):
-            comparison = _judge(derivative, Objective(f, (x,)), answer, mistakes)
-        return replace(answer.passed(), table=comparison.table())
-
-    return verdict_of(verdict)
+    answer = Answer(claimed, "derivative")
+    return verdict_of(
+        lambda args: _judge(derivative, Objective(f, args), answer, mistakes).table(),
+        answer,
+        (x,),
+        f,
+    )
 
 
 def _check(
@@ -137,7 +136,8 @@ def _judge(
     if comparison.wrong().any():
         # The answer differs, but rounding in a saturated formula might too. Nearer 0 it cannot.
         milder = (objective.x[()] / 32, *objective.data)
-        with suppress(Inconclusive), blaming_the_question(), showing(objective.f, milder):
+        shown = showing(milder, objective.f, answer.function)
+        with suppress(Inconclusive), blaming_the_question(), shown:
             _unrefuted(derivative, Objective(objective.f, milder), answer, mistakes)
     raise undecided(
         Kind.UNRESOLVED,

@@ -15,7 +15,7 @@ from .comparison import Comparison
 from .evidence import Evidence, P, Q, gather, mixing
 from .mistakes import Mistakes, recognised
 from .verdict import Kind
-from .wording import Finding, near, scaled
+from .wording import Finding, near
 
 SYMMETRY = "Your formula holds only if {} is symmetric, and here it is not."
 
@@ -48,7 +48,7 @@ def multiple(e: Evidence) -> Finding | None:
         return None
     if largest((small - fit[0] * large) / e.bound) > 0.05 * largest(small / e.bound):
         return None  # it fits only because the smaller is lost in the error bars
-    return scaled("Your result", fit[0] if shrunk else 1 / fit[0], e.f.args, whole=True)
+    return e.scaled("Your result", fit[0] if shrunk else 1 / fit[0], whole=True)
 
 
 def transposed(e: Evidence) -> Finding | None:
@@ -79,13 +79,59 @@ def symmetric_part(e: Evidence) -> Finding | None:
         skew = e.vanishes((r + r.swapaxes(1, 2)).reshape(e.claim.shape))
     elif e.several and e.claim.shape == e.points.shape and e.stands_out(r[P] - r[Q]):
         moves, changes = (np.reshape(a[1:] - a[0], (len(a) - 1, -1)) for a in (e.points, r))
-        noise = abs(moves) @ e.bound.max(axis=0).ravel()
+        noise = abs(moves) @ e.noise.ravel()
         skew = bool((abs(np.sum(moves * changes, axis=1)) <= 4 * noise).all())
         skew &= bool((np.sum(abs(moves * changes), axis=1) > 100 * noise).any())
     else:
         return None
-    hint = SYMMETRY.format("a matrix in it") + " Does its transpose contribute too?"
-    return (Kind.SYMMETRY, hint) if skew else None
+    if not skew:
+        return None
+    if e.f.data and not any(getattr(arg, "ndim", 0) > 1 for arg in e.f.args):
+        return Kind.PRODUCT_RULE, (
+            "Your formula treats two terms as equal that are not. Did you double one half of a "
+            "product rule in place of adding the other, or take a matrix for its transpose?"
+        )
+    return Kind.SYMMETRY, SYMMETRY.format("a matrix in it") + " Does its transpose contribute too?"
+
+
+def unsymmetric_hessian(e: Evidence) -> Finding | None:
+    if e.order != 2:
+        return None
+    H = e.claim[0].reshape(e.f.x.size, e.f.x.size)
+    if not e.stands_out((H - H.T).reshape(e.claim.shape[1:])):
+        return None
+    return Kind.NOT_SYMMETRIC, (
+        "Your matrix is not symmetric, and this Hessian is. "
+        "Compare an entry with its mirror image: is a transpose, a sign or a term lost?"
+    )
+
+
+def product_rule(e: Evidence) -> Finding | None:
+    """If f is a scalar times a vector, one term of its Jacobian has every column along f.
+
+    With that direction projected out, the other term is left alone, and its weight shows.
+    """
+    if e.order != 1 or len(e.f.shape) != 1 or e.claim.ndim != 3 or e.columns or not e.everywhere:
+        return None
+    values = e.f.remember("values elsewhere", lambda: e.f.at(e.points.copy()))
+    along = (values / np.linalg.norm(values, axis=1, keepdims=True))[:, :, None]
+    claim, truth = (J - along * np.sum(along * J, 1, keepdims=True) for J in (e.claim, e.truth))
+    if not e.stands_out(truth) or (fit := e.fit(claim, truth)) is None:
+        return None
+    if near(fit[0], 1):
+        return Kind.PRODUCT_RULE, (
+            "In every column, your error is a multiple of the function's value. Does a scalar "
+            f"factor depend on {e.names[0]}, and is its half of the product or quotient rule right?"
+        )
+    if near(fit[0], 0):
+        return Kind.PRODUCT_RULE, (
+            "Every column of your matrix is a multiple of the function's value, and the true "
+            "columns are not. Is half of a product rule missing?"
+        )
+    return Kind.PRODUCT_RULE, (
+        "But for a multiple of the function's value in each column, your result is off by a "
+        "constant factor. Does each half of the product rule count exactly once?"
+    )
 
 
 def one_entry(e: Evidence) -> Finding | None:
@@ -95,10 +141,11 @@ def one_entry(e: Evidence) -> Finding | None:
     if wrong.size == 1 or not e.rest_agrees or not (len(where) == 1 or mirrored):
         return None
     entry = display.position(where[0], shape) + (", with its mirror image," if mirrored else "")
-    return Kind.ONE_ENTRY, (
-        f"Only one entry is wrong: entry {entry} differs and the others agree. "
-        "Check the ends of your loops and slices, and any entry that is treated specially."
-    )
+    advice = "Check the ends of your loops and slices, and any entry that is treated specially."
+    if e.f.x.size <= 2:  # so few entries that any mistake might touch just one
+        advice = "Work it out by hand, one term at a time."
+    fact = f"Only one entry is wrong: entry {entry} differs and the others agree."
+    return Kind.ONE_ENTRY, f"{fact} {advice}"
 
 
 def chain_rule(e: Evidence) -> Finding | None:
@@ -111,7 +158,8 @@ def chain_rule(e: Evidence) -> Finding | None:
         return None
     return Kind.CHAIN_RULE, (
         f"Your result is off by a scalar factor that changes with {e.names[0]}. "
-        "Did the chain rule bring out the derivative of the outer function?"
+        "Did the chain rule bring out the derivative of the outer function, or is a "
+        "denominator lost?"
     )
 
 
@@ -133,7 +181,7 @@ def diagonal_only(e: Evidence) -> Finding | None:
     if not _square(e.claim) or e.claim.shape == e.points.shape:
         return None
     diagonal = np.eye(e.claim.shape[1], dtype=bool)
-    if e.claim[:, ~diagonal].any() or not e.wrong[:, ~diagonal].any():
+    if e.claim[:, ~diagonal].any() or not e.wrong[0, ~diagonal].any():
         return None
     return Kind.MISSING_TERM, (
         "Your matrix is diagonal, and the true one is not: the cross terms, "
@@ -186,8 +234,11 @@ RULES = (
     one_entry,
     terms.broadcast,
     scaled_rows,
+    product_rule,
     terms.constant,
     diagonal_only,
     elementwise,
+    unsymmetric_hessian,
     terms.by_form,
+    terms.beside_scalar,
 )

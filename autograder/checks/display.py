@@ -1,7 +1,7 @@
 """Inputs and entries as short text, for the example that comes with a verdict."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,23 @@ ROWS = 6  # entries in a table
 SHOWN = 24  # entries of the largest input that is written out
 
 
-def parameter_names(f: Callable[..., Any] | None, count: int) -> list[str]:
-    """What the question's author called the first `count` arguments of f."""
-    code = f.__code__ if inspect.isfunction(f) else None
-    names = list(code.co_varnames[: code.co_argcount]) if code else []
+def parameter_names(count: int, *functions: object) -> list[str]:
+    """Names for `count` arguments, each from the first of `functions` that has one for it."""
+    names: list[str] = []
+    for function in functions:
+        if len(names) < count:
+            names += _positional(function)[len(names) :]
     return (names + [f"argument {i + 1}" for i in range(len(names), count)])[:count]
+
+
+def _positional(function: Any) -> list[str]:
+    if inspect.isfunction(function):
+        return list(function.__code__.co_varnames[: function.__code__.co_argcount])
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # a plain value, or a built-in that does not say
+        return []
+    return [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
 
 
 def inputs(names: Sequence[str], args: Sequence[Any]) -> str:

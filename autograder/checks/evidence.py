@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from .arrays import EPS, Args, Array, Mask, generic, largest
 from .comparison import Comparison
 from .objective import Objective
 from .reference import Reference, sample
+from .verdict import Kind
+from .wording import Finding, near, scaled
 
 # The points after the first: two others, one with entries from each, and their midpoint.
 P, Q, SPLICED, MIDDLE = 1, 2, 3, 4
@@ -30,15 +34,15 @@ class Evidence:
     rest_agrees: bool  # whether all is well in the unmeasured entries
     columns: list[int] | None  # those measured away from the first point, or None for all
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        return display.parameter_names(self.f.f, len(self.f.args))
+        return display.parameter_names(len(self.f.args), self.f.f, self.answer.function)
 
-    @property
+    @cached_property
     def residual(self) -> Array:
         return self.claim - self.truth
 
-    @property
+    @cached_property
     def wrong(self) -> Mask:
         return np.greater(abs(self.residual), self.bound)
 
@@ -47,17 +51,27 @@ class Evidence:
         """Whether the points after the first are there."""
         return len(self.points) > 1
 
-    @property
+    @cached_property
     def everywhere(self) -> bool:
         """Whether the answer is wrong at several points and right at none."""
         return self.several and all(wrong.any() for wrong in self.wrong)
 
+    @cached_property
+    def noise(self) -> Array:
+        """The bound on each entry at its worst point."""
+        return np.asarray(self.bound.max(axis=0))
+
+    @property
+    def scalars(self) -> list[int]:
+        """The places of the single numbers among the data."""
+        return [k for k, datum in enumerate(self.f.data) if isinstance(datum, Real)]
+
     def vanishes(self, array: Array) -> bool:
         """Whether `array`, a combination of a few points' entries, is zero but for rounding."""
-        return bool((abs(array) <= 4 * self.bound.max(axis=0)).all())
+        return bool((abs(array) <= 4 * self.noise).all())
 
     def stands_out(self, array: Array) -> bool:
-        return bool((abs(array) > 100 * self.bound.max(axis=0)).any())
+        return bool((abs(array) > 100 * self.noise).any())
 
     def fit(self, y: Array, *terms: Array, at: int | slice = slice(None)) -> Array | None:
         """The weights that make y a sum of `terms`, if there are any and they are no accident."""
@@ -77,6 +91,26 @@ class Evidence:
         shape = self.claim.shape[1:]
         found = _measured(self.f, self.order, self.columns, key, points, data)
         return None if found is None else np.nan_to_num(found[0]).reshape(len(points), *shape)
+
+    def without(self, k: int) -> tuple[Args, Array | None]:
+        """The data with number k set to zero, and the true derivative then."""
+        data = (*self.f.data[:k], 0 * self.f.data[k], *self.f.data[k + 1 :])
+        return data, self.truth_with(("without", k), self.points, data)
+
+    def scaled(
+        self, subject: str, ratio: float, *, whole: bool = False, rest: str = " The rest is right."
+    ) -> Finding:
+        """`wording.scaled`, with where a derivative might have come by the factor."""
+        kind, hint = scaled(subject, ratio, self.f.args, whole=whole, rest="" if whole else rest)
+        if kind not in (Kind.FACTOR, Kind.TERM_FACTOR):
+            return kind, hint
+        factors = abs(ratio), 1 / abs(ratio)
+        if any(near(factor, 2) for factor in factors):
+            return kind, f"{hint} A square gives a 2 when it is differentiated."
+        for k in self.scalars:
+            if self.f.data[k] not in (0, 1) and any(near(c, abs(self.f.data[k])) for c in factors):
+                return kind, f"{hint} Here it matches {self.names[k + 1]}."
+        return kind, hint
 
 
 def gather(comparison: Comparison, answer: Answer) -> Evidence:
@@ -108,15 +142,19 @@ def _bound(claim: Array, truth: Array, error: Array, slack: Array, eps: float) -
 
 
 def _other_points(f: Objective) -> Array:
+    """Q lies across the origin if f allows, or a sign or a clip would pass for a linear term."""
+
+    def moved(u: Array) -> Array:
+        return f.nearby(0.7 * u * size / 4.0**k for k in range(16))
+
+    def with_q(q: Array) -> Array:
+        return np.array([p, q, np.where(_from_p(f.x), p, q), (p + q) / 2])
+
     size = np.where(f.x == 0, largest(f.x) or 1, abs(f.x))
-    p, q = (f.nearby(0.7 * u * size / 4.0**k for k in range(16)) for u in _moves(f.x))
-    return np.array([p, q, np.where(_from_p(f.x), p, q), (p + q) / 2])
-
-
-def _moves(x: Array) -> Array:
-    """Two moves in which every entry differs, and which are not parallel."""
-    u, w = generic(2, *x.shape)
-    return np.array([u, -np.sign(u) * w * w])
+    u, w = generic(2, *f.x.shape)
+    p = moved(u)
+    across = with_q(-0.6 * w * w * p)
+    return across if np.isfinite(f.at(across.copy())).all() else with_q(moved(-np.sign(u) * w * w))
 
 
 def _from_p(x: Array) -> Mask:

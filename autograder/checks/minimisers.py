@@ -3,7 +3,7 @@
 import numpy as np
 
 from .answers import Answer
-from .arrays import EPS, Args, Array, Function, generic
+from .arrays import EPS, Args, Array, Function, generic, largest
 from .descent import descend, height
 from .objective import Objective
 from .trials import SIZES, Problem, Sizes, run_trials, showing
@@ -30,7 +30,7 @@ def check_minimiser(
     """
 
     def judge(args: Args) -> None:
-        with showing(f, args, skip=1):
+        with showing(args, f, skip=1):
             _judge(Objective(f, args), answer, rtol)
 
     answer = Answer(solve)
@@ -61,11 +61,27 @@ def _judge(f: Objective, answer: Answer, rtol: float) -> None:
 
 def _level(f: Objective, best: Array, rtol: float) -> tuple[float, float]:
     """f at `best`, and how much rounding and a relative error of `rtol` can raise it."""
-    size = abs(best) + 1e-3 * (abs(f.x.ravel()) if f.x.any() else 1)
-    moves = rtol * size * generic(6, best.size)
     low = height(f, best)
+    typical = abs(f.x.ravel()) if f.x.any() else np.ones(best.size)
+    rounding = max(64 * EPS * abs(low), 4 * _noise(f, best, low, abs(best) + typical))
+    # An entry that should be 0 has no size, so it borrows a small part of the problem's x. That
+    # part shrinks with a minimiser far smaller than x, unless the minimiser is 0 altogether.
+    at_origin = height(f, 0 * best) <= low + rounding
+    part = 1e-3 if at_origin else np.clip(0.1 * largest(best / typical), 1e-8, 1e-3)
+    moves = rtol * (abs(best) + part * typical) * generic(6, best.size)
     rise = max(abs(height(f, point) - low) for point in best + np.concatenate([moves, -moves]))
-    return low, rise + 64 * EPS * abs(low)
+    return low, rise + rounding
+
+
+def _noise(f: Objective, best: Array, low: float, size: Array) -> float:
+    """How far f rises above its chords from `best`, which a convex f does by rounding alone.
+
+    Where terms cancel, f errs by far more than its last digit, and the search finds a lucky value.
+    """
+    steps = 1e-5 / 8.0 ** np.arange(12)[:, None]
+    rises = np.array([f.at(best + steps * size * u)[:, 0] - low for u in generic(4, best.size)])
+    excess = rises[:, 1:] - rises[:, :-1] / 8
+    return float(np.max(excess, where=np.isfinite(excess), initial=0.0))
 
 
 def _diagnose(f: Objective, claim: Array, best: Array, ceiling: float) -> Finding:

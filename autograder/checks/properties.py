@@ -7,7 +7,7 @@ import numpy as np
 
 from .answers import Answer, no_result
 from .arrays import EPS, Args, Array, Function, copies, largest, real
-from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
+from .trials import SIZES, Problem, Sizes, run_trials, verdict_of
 from .verdict import Kind, Verdict, failed
 
 NO_PROPERTY = "Your result does not have the property that the question asks for."
@@ -47,14 +47,8 @@ def compare_property(
     shape: Function | None = None,
 ) -> Verdict:
     """The verdict of `check_property` on one example, `answer(*args)`."""
-
-    def verdict() -> Verdict:
-        student = Answer(answer)
-        with showing(shape, args):
-            _holds(holds, student, args, hint, shape)
-        return student.passed()
-
-    return verdict_of(verdict)
+    student = Answer(answer)
+    return verdict_of(lambda a: _holds(holds, student, a, hint, shape), student, args, shape)
 
 
 def check_eigenvector(
@@ -124,8 +118,9 @@ def check_witness(
         slack = 0 if strict else 100 * eps * np.linalg.norm((A + A.T) @ v)
         if v @ A @ v > bound + slack:
             wanted = "negative" if strict else "zero or negative"
-            value = v @ A @ v * length**2
-            hint = f"For your vector v, vᵀAv is {value:.6g}, and it should be {wanted}."
+            lost = abs(v @ A @ v) <= rounding
+            value = "zero but for rounding" if lost else f"{v @ A @ v * length**2:.6g}"
+            hint = f"For your vector v, vᵀAv is {value}, and it should be {wanted}."
             raise failed(Kind.NOT_WITNESS, hint)
 
     _check_direction(judge, matrix, Answer(answer), problem, seed, sizes)

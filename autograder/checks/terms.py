@@ -9,21 +9,33 @@ import numpy as np
 from .arrays import Array, generic, is_float_array, largest
 from .evidence import Evidence, P, Q, bending, mixing
 from .verdict import Kind
-from .wording import Finding, near, scaled
+from .wording import Finding, near
 
 SUSPECTS = "Is that term missing, doubled, or of the wrong sign?"
 
 
 def named(e: Evidence) -> Finding | None:
     """The term that goes away when one datum is zero."""
-    data = e.f.data if e.several else ()
-    # Scalars first: "the term with lam" says more than "the term with X".
-    for k in sorted(range(len(data)), key=lambda k: np.size(data[k]) if _real(data[k]) else 0):
-        if not _real(data[k]):
-            continue
-        rest = e.truth_with(("without", k), e.points, (*data[:k], 0 * data[k], *data[k + 1 :]))
+    # The smallest first: "the term with lam" says more than "the term with X".
+    arrays = sorted((datum.size, k) for k, datum in enumerate(e.f.data) if is_float_array(datum))
+    for k in [*e.scalars, *(k for _, k in arrays)] if e.several else ():
+        _, rest = e.without(k)
         if rest is not None and (fit := e.fit(e.residual, e.truth - rest)) is not None:
-            return scaled(f"The term that involves {e.names[k + 1]}", 1 + fit[0], e.f.args)
+            return e.scaled(f"The term that involves {e.names[k + 1]}", 1 + fit[0])
+    return None
+
+
+def beside_scalar(e: Evidence) -> Finding | None:
+    """The answer becomes right when one number of the data is zero, and something is left."""
+    for k in e.scalars if e.several else ():
+        data, truth = e.without(k)
+        if truth is None or not e.stands_out(truth[P]):
+            continue
+        claim = e.answer.attempt((e.points[P][()], *data), e.claim.shape[1:])
+        if claim is not None and e.stands_out(e.residual[P]) and e.vanishes(claim - truth[P]):
+            name = e.names[k + 1]
+            hint = f"Your result agrees when {name} is 0, so check the terms that involve {name}."
+            return Kind.WRONG_TERM, hint
     return None
 
 
@@ -40,8 +52,7 @@ def penalty(e: Evidence) -> Finding | None:
     fit = e.fit(e.claim, e.truth, term)
     if fit is not None and not near(fit[0], 1) and e.stands_out(fit[1] * term):
         subject = f"Leaving aside a multiple of {name}, such as a penalty gives, the main term"
-        kind, hint = scaled(subject, fit[0], e.f.args)
-        return kind, hint.replace(" The rest is right.", "")
+        return e.scaled(subject, fit[0], rest="")
     return None
 
 
@@ -54,9 +65,9 @@ def constant(e: Evidence) -> Finding | None:
     steady = e.vanishes(e.residual - e.residual[0])
     if origin is not None and e.claim[0].size > 1:
         if steady and (fit := e.fit(e.residual[0], origin[0], at=0)) is not None:
-            return scaled(f"The term that does not depend on {name}", 1 + fit[0], e.f.args)
+            return e.scaled(f"The term that does not depend on {name}", 1 + fit[0])
         if (fit := e.fit(e.residual, e.truth - origin)) is not None:
-            return scaled(f"The term that depends on {name}", 1 + fit[0], e.f.args)
+            return e.scaled(f"The term that depends on {name}", 1 + fit[0])
     if steady and e.stands_out(e.residual):
         hint = f"Your error is the same at every {name}, so it lies in a term without {name}."
         return Kind.WRONG_TERM, f"{hint} Is such a term missing, extra or wrong?"
@@ -65,19 +76,25 @@ def constant(e: Evidence) -> Finding | None:
 
 def broadcast(e: Evidence) -> Finding | None:
     """One number added to every entry, perhaps in place of a penalty's term."""
-    ones, term = np.ones_like(e.claim), _penalty_term(e)[0]
+    ones, (term, name) = np.ones_like(e.claim), _penalty_term(e)
 
-    def explained(k: int, terms: list[Array]) -> bool:
-        fit = e.fit(e.residual[k], *(term[k] for term in terms), at=k)
-        return fit is not None and e.stands_out(fit[0] * ones)
+    def explained(*terms: Array) -> bool:
+        fits = (e.fit(r, *(t[k] for t in terms), at=k) for k, r in enumerate(e.residual))
+        return all(fit is not None and e.stands_out(fit[0] * ones) for fit in fits)
 
-    for terms in [[ones]] if term is None or not e.several else [[ones], [ones, term]]:
-        if all(explained(k, terms) for k in range(len(ones))):
-            return Kind.BROADCAST, (
-                "Every entry is off by the same number. Is a constant missing or extra, or did "
-                "a scalar broadcast where a vector or an identity matrix belongs?"
-            )
-    return None
+    question = "did a scalar broadcast where a vector or an identity matrix belongs?"
+    if explained(ones):
+        fact = "Every entry is off by the same number."
+        return Kind.BROADCAST, f"{fact} Is a constant missing or extra, or {question}"
+    if term is None or not e.several or not explained(ones, term):
+        return None
+    if term is e.points:
+        fact = f"Your error has two parts: a multiple of {name}, and one number in every entry."
+        return Kind.BROADCAST, f"{fact} Is a factor of {name} missing or extra, or {question}"
+    return Kind.BROADCAST, (
+        "Away from the diagonal, every entry is off by the same number. "
+        "Did a scalar broadcast where an identity matrix belongs?"
+    )
 
 
 def by_form(e: Evidence) -> Finding | None:
@@ -94,12 +111,10 @@ def by_form(e: Evidence) -> Finding | None:
             return Kind.WRONG_TERM, f"Your error lies in {where}. {SUSPECTS}"
     if e.stands_out(bending(e.truth)):
         if _affine(e, r):
-            return (
-                Kind.WRONG_TERM,
-                f"Your error lies in a term that is linear in {name}. {SUSPECTS}",
-            )
+            where = f"a term that is linear in {name}"
+            return Kind.WRONG_TERM, f"Your error lies in {where}. {SUSPECTS}"
         if _affine(e, e.claim):
-            hint = f"Your result is linear in {name}, and the true one is not."
+            hint = f"At the points tried, your result is linear in {name} and the true one is not."
             return Kind.MISSING_TERM, f"{hint} Is a nonlinear term or factor missing?"
     return None
 
@@ -109,7 +124,7 @@ def has_curl(e: Evidence) -> bool:
     if not (e.several and e.claim.shape == e.points.shape and _affine(e, e.claim)):
         return False
     (u, v), (Ju, Jv) = e.points[[P, Q]] - e.points[0], e.claim[[P, Q]] - e.claim[0]
-    noise = np.sum((abs(u) + abs(v)) * e.bound.max(axis=0))
+    noise = np.sum((abs(u) + abs(v)) * e.noise)
     return bool(abs(np.sum(u * Jv) - np.sum(v * Ju)) > 100 * noise)
 
 
@@ -127,23 +142,19 @@ def _penalty_term(e: Evidence) -> tuple[Array | None, str]:
 
 
 def _misweighted_penalty(e: Evidence, excess: float, name: str) -> Finding:
-    term = f"term that is a multiple of {name}, such as a penalty gives,"
+    term = f"term that is a multiple of {name}, such as a penalty gives"
     ratio = 1 + np.divide(excess, e.f.remember("growth", lambda: _growth(e)))
     for simple in (0, -1, 2, 0.5):
         if abs(ratio - simple) < 1e-3:
-            return scaled(f"The {term}", simple, e.f.args)
+            return e.scaled(f"The {term},", simple)
     if excess < 0:
         question = "Is it missing, too light, or of the wrong sign?"
     else:
-        question = "Is it doubled or counted many times, or of the wrong sign?"
-    return Kind.WRONG_TERM, f"Your whole error lies in a {term.rstrip(',')}. {question}"
+        question = "Is it too heavy, counted many times, or of the wrong sign?"
+    return Kind.WRONG_TERM, f"Your whole error lies in a {term}. {question}"
 
 
 def _growth(e: Evidence) -> float:
     """The λ of f ≈ λ‖x‖²/2 far away, where a penalty outgrows a loss that is at most linear."""
     far = 1e12 * max(largest(e.f.x), 1) * generic(*e.f.x.shape)
     return float(2 * e.f.at([np.array(far)])[0, 0] / np.sum(far * far))
-
-
-def _real(datum: object) -> bool:
-    return isinstance(datum, int | float) or is_float_array(datum)

@@ -4,36 +4,39 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from . import context, display
 from .answers import Answer
 from .arrays import Args, Function
-from .verdict import CheckFailed, Inconclusive, Kind, Verdict, VerdictError, undecided
+from .verdict import CheckFailed, Inconclusive, Kind, Row, Status, Verdict, VerdictError, undecided
 
 Problem = Callable[[np.random.Generator, int, int], Args]
 Sizes = Sequence[tuple[int, int]]
-Judge = Callable[[Args], object]  # returns if the answer is right, else raises a VerdictError
+# Raises a VerdictError unless the answer is right, when it may return a table to show for it.
+Judge = Callable[[Args], tuple[Row, ...] | None]
 
 # (n, d). The first is small enough to print, and large enough for a pattern to mean something.
 SIZES: Sizes = ((5, 4), (3, 3), (2, 5), (1, 1), (9, 6))
 DRAWS = 4  # of one size, while they are inconclusive
 
 
-def verdict_of(judge: Callable[[], Verdict]) -> Verdict:
-    """What `judge` returns or raises."""
+def verdict_of(judge: Judge, answer: Answer, args: Args, named: Function | None) -> Verdict:
+    """Judge one problem, and return the verdict that `run_trials` would raise."""
     try:
-        with guarded():
-            return judge()
+        with guarded(), showing(args, named, answer.function):
+            table = judge(args) or ()
     except VerdictError as error:
         return error.verdict
+    return Verdict(Status.PASS, Kind.CORRECT, " ".join(answer.remarks), table=table)
 
 
 def run_trials(
     judge: Judge, answer: Answer, problem: Problem, seed: int, sizes: Sizes, named: Function | None
 ) -> None:
-    """Judge one problem of each size. `named` is the function that names the arguments.
+    """Judge one problem of each size. `named` names the arguments, or else the answer does.
 
     A failure at any size outranks doubt at another, and doubt outranks a pass.
     """
@@ -44,7 +47,7 @@ def run_trials(
         rng = np.random.default_rng(seed)
         for n, d in sizes:
             try:
-                _trial(judge, problem, rng, n, d, named)
+                _trial(judge, partial(problem, rng, n, d), named, answer.function)
             except Inconclusive as doubt:
                 doubts.append(doubt)
     if doubts:
@@ -53,15 +56,13 @@ def run_trials(
         heard.extend(remark for remark in answer.remarks if remark not in heard)
 
 
-def _trial(
-    judge: Judge, problem: Problem, rng: np.random.Generator, n: int, d: int, named: Function | None
-) -> None:
+def _trial(judge: Judge, draw: Callable[[], Args], *named: object) -> None:
     for draws_left in reversed(range(DRAWS)):
         try:
             with blaming_the_question():
-                drawn = problem(rng, n, d)
+                drawn = draw()
                 args = drawn if isinstance(drawn, tuple) else (drawn,)
-                with showing(named, args):
+                with showing(args, *named):
                     judge(args)
             return
         except Inconclusive:
@@ -70,13 +71,13 @@ def _trial(
 
 
 @contextmanager
-def showing(named: Function | None, args: Args, skip: int = 0) -> Iterator[None]:
+def showing(args: Args, *named: object, skip: int = 0) -> Iterator[None]:
     """Add the inputs, but for the first `skip`, to a failure that does not name its own."""
     try:
         yield
     except CheckFailed as error:
         if not error.verdict.inputs and error.verdict.kind is not Kind.NOT_ANSWERED:
-            text = display.inputs(display.parameter_names(named, len(args))[skip:], args[skip:])
+            text = display.inputs(display.parameter_names(len(args), *named)[skip:], args[skip:])
             error.verdict = replace(error.verdict, inputs=text)
             error.args = (error.verdict,)
         raise

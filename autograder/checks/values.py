@@ -8,7 +8,7 @@ from . import display
 from .answers import Answer, as_numbers, no_result
 from .arrays import EPS, Args, Array, Function, copies, is_float_array, largest, real
 from .mistakes import Mistakes, recognised
-from .trials import SIZES, Problem, Sizes, run_trials, showing, verdict_of
+from .trials import SIZES, Problem, Sizes, run_trials, verdict_of
 from .verdict import CheckFailed, Kind, Verdict, failed
 from .wording import Finding, near, scaled
 
@@ -64,14 +64,10 @@ def compare_value(
     atol: float = ATOL,
 ) -> Verdict:
     """The verdict of `check_value` on one example, `answer(*args)`."""
-
-    def verdict() -> Verdict:
-        student = Answer(answer)
-        with showing(expected, args):
-            _judge(expected, student, args, mistakes, Tolerance(rtol, atol))
-        return student.passed()
-
-    return verdict_of(verdict)
+    student, within = Answer(answer), Tolerance(rtol, atol)
+    return verdict_of(
+        lambda a: _judge(expected, student, a, mistakes, within), student, args, expected
+    )
 
 
 def _given(variable: Any) -> Any:

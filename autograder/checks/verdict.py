@@ -13,7 +13,7 @@ class Status(StrEnum):
 
 
 class Kind(StrEnum):
-    """What a verdict found. The values are stable, and each has a phrase for a class report."""
+    """What a verdict found. The values are stable, and each label can follow "10%" in a report."""
 
     label: str
 
@@ -22,9 +22,9 @@ class Kind(StrEnum):
         kind._value_, kind.label = value, label
         return kind
 
-    CORRECT = "correct", "correct"
+    CORRECT = "correct", "were right"
 
-    NOT_ANSWERED = "not_answered", "not answered"
+    NOT_ANSWERED = "not_answered", "did not answer"
     EXCEPTION = "exception", "raised an exception"
     NO_RESULT = "no_result", "returned nothing"
     NOT_NUMERIC = "not_numeric", "returned the wrong type"
@@ -32,7 +32,7 @@ class Kind(StrEnum):
     SHAPE = "shape", "returned the wrong shape"
 
     SIGN = "sign", "flipped a sign"
-    FACTOR = "factor", "off by a constant factor"
+    FACTOR = "factor", "were off by a constant factor"
     MEAN_VS_SUM = "mean_vs_sum", "confused a mean with a sum"
     TRANSPOSE = "transpose", "missed or added a transpose"
     ONE_ENTRY = "one_entry", "got one entry wrong"
@@ -42,19 +42,21 @@ class Kind(StrEnum):
     SYMMETRY = "symmetric_assumed", "assumed a matrix symmetric"
     ELEMENTWISE = "elementwise_vs_matmul", "confused an elementwise and a matrix product"
     CHAIN_RULE = "chain_rule", "missed a factor of the chain rule"
-    BROADCAST = "broadcast", "off by one number in every entry"
+    PRODUCT_RULE = "product_rule", "missed or mistook half of a product rule"
+    NOT_SYMMETRIC = "not_symmetric", "gave a Hessian that is not symmetric"
+    BROADCAST = "broadcast", "were off by one number across the entries"
     ZERO = "zero", "returned zeros"
-    MISMATCH = "mismatch", "gave other values"
+    MISMATCH = "mismatch", "gave wrong values of another kind"
 
     NOT_MINIMISER = "not_minimiser", "missed the minimum"
     NOT_EIGENVECTOR = "not_eigenvector", "gave no eigenvector"
     WRONG_EIGENVALUE = "wrong_eigenvalue", "chose the wrong eigenvalue"
     NOT_UNIT = "not_unit", "did not normalise"
     NOT_WITNESS = "not_witness", "gave no witness"
-    PROPERTY = "property", "lacks the required property"
+    PROPERTY = "property", "missed the required property"
 
-    UNRESOLVED = "unresolved", "could not be decided numerically"
-    QUESTION_ERROR = "question_error", "the question's own code failed"
+    UNRESOLVED = "unresolved", "could not be judged numerically"
+    QUESTION_ERROR = "question_error", "met an error in the question's own code"
 
 
 Row = tuple[str, ...]

@@ -7,31 +7,35 @@ from .verdict import Kind
 
 Finding = tuple[str, str]  # a kind and a hint
 
+COUNT = "That factor looks like a count: is it a mean or a sum, and how many terms contribute?"
+
 
 def near(a: float, b: float) -> bool:
     return abs(a - b) <= 1e-4 * (abs(b) or 0.5)
 
 
-def scaled(subject: str, ratio: float, args: Args, *, whole: bool = False) -> Finding:
-    """`subject` is `ratio` times what it should be. `args` show what a mean might divide by."""
-    rest = "" if whole else " The rest is right."
+def scaled(subject: str, ratio: float, args: Args, *, whole: bool, rest: str = "") -> Finding:
+    """`subject` is `ratio` times what it should be. `args` show what a mean might divide by.
+
+    Unless the subject is the `whole` result it is a term, and `rest` may speak of the others.
+    """
     if near(ratio, 0) and not whole:
         return Kind.MISSING_TERM, f"{subject} is missing.{rest}"
     if near(ratio, -1):
         return Kind.SIGN, f"{subject} has the wrong sign.{rest} Follow each minus sign through."
     large = abs(ratio) > 1
     times = abs(ratio) if large else 1 / abs(ratio)
-    digits = 4 if times > 1.01 else 8
+    digits = max(4, 2 - int(np.log10(max(times - 1, 1e-8))))  # enough to tell it from 1
     fact = f"{subject} is {times:.{digits}g} times too {'large' if large else 'small'}"
     fact += f", and has the wrong sign.{rest}" if ratio < 0 else f".{rest}"
     if _is_count(times, args):
-        return Kind.MEAN_VS_SUM, f"{fact} Check that constant factor: is it a mean or a sum?"
-    advice = "Look for a constant factor that was dropped or added."
-    if near(times, 2):
-        doubled = (
-            "Is it doubled, or is a ½ lost?" if large else "Is a factor of 2 lost, or a ½ added?"
-        )
-        advice = f"{doubled} A square gives a 2 when it is differentiated."
+        return Kind.MEAN_VS_SUM, f"{fact} {COUNT}"
+    if not near(times, 2):
+        advice = "Look for a constant factor that was dropped or added."
+    elif large:
+        advice = "Is it doubled, or is a ½ lost?"
+    else:
+        advice = "Is a factor of 2 lost, or a ½ added?"
     return Kind.FACTOR if whole else Kind.TERM_FACTOR, f"{fact} {advice}"
 
 

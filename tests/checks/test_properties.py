@@ -97,6 +97,26 @@ def test_a_near_miss_of_the_minimum_fails(solve, kind):
     assert failure(check_minimiser, ridge.f, solve, ridge.problem).kind == kind
 
 
+@pytest.mark.parametrize("scale", [1e-6, 1e-9])
+def test_a_minimiser_far_smaller_than_x_is_judged_on_its_own_scale(scale):
+    def problem(rng, n, d):
+        w, X, y, lam = ridge.problem(rng, n, d)
+        return w, X, scale * y, lam
+
+    check_minimiser(ridge.f, ridge.solve, problem)
+    failure(check_minimiser, ridge.f, lambda *data: 1.0001 * ridge.solve(*data), problem)
+
+
+def test_rounding_in_the_answer_or_in_f_does_not_fail_a_minimiser_of_zero():
+    def centred(rng, n, d):
+        X = rng.normal(size=(n, d))
+        return rng.normal(size=d), X - X.mean(axis=0)
+
+    for f in (lambda m, X: np.sum((X - m) ** 2), lambda m, X: np.sum((X - m) ** 2) - np.sum(X**2)):
+        for seed in range(20):
+            check_minimiser(f, lambda X: X.mean(axis=0) + 1e-15, centred, seed=seed)
+
+
 def test_a_minimum_on_kinks_agrees_with_linear_programming():
     def deviations(w, X, y, lam):
         return abs(X @ w - y).sum()
