@@ -40,7 +40,7 @@ export function draw({ w, gradF, gradG, along, contours }) {
   const side = norm(along) > 1e-9 ? unit(along) : [-w[1], w[0]];
   plot.label(add(w, forF), "∇*f*", "blue", add(scale(14, side), scale(8, w)));
   plot.label(add(w, forG), "∇*g*", "orange", add(scale(-16, side), scale(4, w)));
-  plot.label(scale(-0.55, w), "*g* = 0");
+  plot.label(scale(-1, w), "*g* = 0", "", scale(-20, w)); // just outside the circle, opposite w
   return [plot];
 }
 
