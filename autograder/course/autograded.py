@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ..runner.assignment import Assignment, Cell, Role
-from ..runner.result import Entry, Outcome, Result
+from ..runner.result import Entry, Outcome, Result, picture_kind
 
 TAG = re.compile(r"<(?=[A-Za-z/!?])")
 SAFE_TARGETS = ("https?://", "data:image/(?:png|jpeg);base64,")
@@ -56,7 +56,7 @@ def _own(entry: Entry) -> dict[str, Any]:
         }
     outputs = [_stream(entry.output)] if entry.output else []
     for figure in entry.figures:
-        data = {"image/png": base64.b64encode(figure).decode()}
+        data = {picture_kind(figure): base64.b64encode(figure).decode()}
         outputs.append({"output_type": "display_data", "metadata": {}, "data": data})
     if entry.error:
         outputs.append(_error("Error", entry.error))

@@ -1,5 +1,6 @@
 """Sort a download into COURSE/submitted."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +10,11 @@ from ..runner.limits import MB
 from ..runner.reading import MAX_FILE_MB
 from . import released
 from .attempts import Attempt, attempt
-from .download import PLAIN, Upload, opened, uploads
+from .download import File, opened
 from .errors import Refusal
 from .folder import CONFIG, Course
 from .gradebook import Register, name_students, open_gradebook
+from .owners import PLAIN, Ambiguous, Upload, uploads
 from .shelf import Shelf
 
 
@@ -20,7 +22,9 @@ def collect(course: Course, name: str, path: Path) -> Iterator[str]:
     with course.locked(), open_gradebook(course) as book, opened(path) as files:
         notebooks = released.notebooks(course, book, name)
         listed = {f.path: "a hidden or system file" for f in files if CLUTTER.search(f.path)}
-        kind, found = uploads([file for file in files if file.path not in listed], name)
+        known = {student.id for student in book.students} | course.submissions(name).keys()
+        titles = [name, *(notebook.name for notebook in notebooks)]
+        kind, found = _recognised(path, [f for f in files if f.path not in listed], titles, known)
         students = _by_student(found, path, kind)
         claimed = {upload.file for upload in found} | {f for f in files if f.path in listed}
         listed |= {file.path: "its name shows no student" for file in files if file not in claimed}
@@ -53,13 +57,44 @@ def collect(course: Course, name: str, path: Path) -> Iterator[str]:
         f"{len(outcomes[word])} {word}" for word in ("new", "resubmitted", "unchanged")
     )
     yield f"Read {path} as {kind}: {counts}."
+    if new := outcomes["new"]:
+        yield f"New: {', '.join(new[:8])}{' and others' * (len(new) > 8)}."
     for file, reason in sorted(listed.items()):
         yield f"  {file}: {reason}."
-    if late := sorted({upload.student for upload in found if "LATE_" in upload.file.path}):
+    if late := sorted(
+        {
+            upload.student
+            for upload in found
+            if re.search(r"(^|[/_])LATE_(anon|\d+_\d+_)", upload.file.path)
+        }
+    ):
         yield f"Late in Canvas, which gives no time, so no penalty applies: {', '.join(late)}."
     if any(upload.time for upload in found) and not course.settings.timezone:
         yield f"To record the times, set c.Autograder.timezone in {CONFIG} and collect again."
     yield f"Next: autograder grade {name}"
+
+
+def _recognised(
+    path: Path, files: list[File], titles: list[str], known: set[str]
+) -> tuple[str, list[Upload]]:
+    try:
+        kind, found = uploads(files, titles, known)
+    except Ambiguous as doubt:
+        raise Refusal(
+            f"{path}: {doubt}. Give the folder that has one folder for each student."
+        ) from None
+    is_lone_zip = kind == PLAIN and len(files) == 1 and files[0].path.lower().endswith(".zip")
+    if (
+        is_lone_zip
+        and found
+        and found[0].filename == files[0].path
+        and found[0].student not in known
+    ):
+        raise Refusal(
+            f"{path} holds only {files[0].path}. If that is the download, give it instead. "
+            "If it is one student's work, put it in a folder that is named for them."
+        )
+    return kind, found
 
 
 def _by_student(found: list[Upload], path: Path, kind: str) -> dict[str, list[Upload]]:

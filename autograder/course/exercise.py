@@ -11,7 +11,7 @@ import jupytext
 from nbformat import v4
 
 from .. import bundle
-from ..runner.assignment import Role, from_release
+from ..runner.assignment import Role, from_release, role_of
 from ..runner.code import analyse
 from .errors import Refusal
 
@@ -19,6 +19,7 @@ ATTRIBUTES = {"answer", "test", "points", "section", "illustration", "data"}
 REGIONS = {"SOLUTION": "answer", "HIDDEN TESTS": "test"}  # and the cells that may hold each
 MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
 NEAR_MARKER = re.compile(r"^\s*[#=]+\s*((?i:(begin|end)[\s_]*(sol|hid|test))|BEGIN|END\b)")
+STRAY_OPENING = re.compile(r"^\s*(```|<!--).*\b(answer|points) *=")
 HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.MULTILINE | re.DOTALL)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -45,7 +46,11 @@ class Exercise:
         return self.path.stem
 
     def notebook(self) -> Any:
-        metadata = {"kernelspec": KERNEL, "autograder": {"assignment": self.name}}
+        answers = " ".join(cell.id for cell in self.cells if role_of(cell) is Role.ANSWER)
+        metadata = {
+            "kernelspec": KERNEL,
+            "autograder": {"assignment": self.name, "answers": answers},
+        }
         return v4.new_notebook(cells=copy.deepcopy(self.cells), metadata=metadata)
 
     def slip(self, line: int, text: str) -> Refusal:
@@ -92,6 +97,8 @@ def _check(exercise: Exercise, cell: Any, line: int) -> None:
         )
     for offset, text in _marker_slips(cell):
         raise exercise.slip(line + offset, text)
+    if "answer" in given and "BEGIN SOLUTION" not in cell.source:
+        raise exercise.slip(line - 1, "mark the solution with BEGIN SOLUTION and END SOLUTION.")
     if is_code and (error := analyse(cell.source).error):
         raise exercise.slip(line + max(error.places[0][1] - 1, 0), f"{error.name}: {error.text}.")
 
@@ -108,6 +115,11 @@ def _marker_slips(cell: Any) -> Iterator[tuple[int, str]]:
             elif edge == "END" and not opened:
                 yield offset, f"{marker[0]} has no BEGIN {region} above it."
             opened, start = (region, offset) if edge == "BEGIN" else ("", 0)
+        elif STRAY_OPENING.search(text):
+            yield (
+                offset,
+                "this opens no cell. Check its spelling, and that the one above is closed.",
+            )
         elif NEAR_MARKER.search(text):
             yield (
                 offset,

@@ -6,6 +6,7 @@ Its own methods commit every row, which takes longer than grading does.
 import os
 import re
 import sysconfig
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -13,8 +14,9 @@ from typing import Any
 
 from nbgrader import api
 from sqlalchemy import Connection, bindparam, case, insert, select, update
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, SAWarning
 
+from ..runner.assignment import Assignment
 from ..runner.result import Result
 from .errors import Refusal
 from .folder import Course
@@ -34,6 +36,7 @@ def open_gradebook(course: Course) -> Iterator[Any]:
     os.environ["PATH"] = os.pathsep.join(
         [sysconfig.get_path("scripts"), os.environ.get("PATH", "")]
     )
+    warnings.filterwarnings("ignore", category=SAWarning)  # about nbgrader's own code
     try:
         with api.Gradebook(
             course.layout.db_url, course.layout.course_id or "default_course"
@@ -96,7 +99,8 @@ class Register:
             self._enrol(db, results)
             rows = self._rows(db, notebook, results)
             moved = [row for row in rows if row.timestamp != times[row.student]]
-            self._reopen(db, [row.id for row in moved if row.timestamp])
+            if again := [row.id for row in moved if row.timestamp]:
+                self._reopen(db, GRADES.c.notebook_id.in_(again))
             _update(
                 db,
                 SUBMISSIONS,
@@ -133,7 +137,14 @@ class Register:
             rows = [
                 row for notebook in self.notebooks for row in self._rows(db, notebook, students)
             ]
-            self._reopen(db, [row.id for row in rows])
+            self._reopen(db, GRADES.c.notebook_id.in_([row.id for row in rows]))
+
+    def reprice(self, notebook: Assignment) -> None:
+        """A mark means nothing once its cell is out of other points."""
+        stored = self.graded[notebook.name]
+        cells = [stored[c.id][0] for c in notebook.graded if stored[c.id][1] != c.points]
+        with self.engine.begin() as db:
+            self._reopen(db, GRADES.c.cell_id.in_(cells))
 
     def sheets(self, notebook: str, students: Collection[str] | None = None) -> dict[str, Sheet]:
         """The marks, with each late penalty brought up to date with them."""
@@ -226,15 +237,11 @@ class Register:
             if rows:
                 db.execute(insert(table), rows)
 
-    def _reopen(self, db: Connection, rows: list[str]) -> None:
-        """Manual marks are kept, but the notebook is flagged and they wait to be confirmed."""
-        if rows:
-            theirs = GRADES.c.notebook_id.in_(rows)
-            db.execute(
-                update(GRADES).where(theirs).values(auto_score=None, needs_manual_grade=True)
-            )
-            marked = select(GRADES.c.notebook_id).where(theirs, GRADES.c.manual_score.is_not(None))
-            db.execute(update(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(marked)).values(flagged=True))
+    def _reopen(self, db: Connection, which: Any) -> None:
+        """Manual marks are kept, but their notebooks are flagged and they wait to be confirmed."""
+        db.execute(update(GRADES).where(which).values(auto_score=None, needs_manual_grade=True))
+        marked = select(GRADES.c.notebook_id).where(which, GRADES.c.manual_score.is_not(None))
+        db.execute(update(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(marked)).values(flagged=True))
 
 
 def _of_cells(

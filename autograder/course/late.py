@@ -50,10 +50,11 @@ def parse_due(text: str, course_zone: str) -> datetime:
     if named := re.fullmatch(r"(.*) (UTC|[A-Za-z]+/[\w/+-]+)", date):
         date, zone = named.groups()
     try:
-        moment = parser.isoparse(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", date))
+        padded = re.sub(r"(?<=[ T])(?=\d:)", "0", date)
+        moment = parser.isoparse(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", padded))
     except ValueError:
         raise Refusal(
-            f"{text!r} is not a date with the year first. Write it like {EXAMPLE}."
+            f"{text!r} needs the year first and a 24-hour clock, like {EXAMPLE}."
         ) from None
     if not (moment.tzinfo or (zone and tz.gettz(zone))):
         raise Refusal(

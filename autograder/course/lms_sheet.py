@@ -33,11 +33,9 @@ class LmsSheet:
         """The column that this header, or this assignment's name, points to."""
         header = self.table.rows[0]
         titles = {i: _words(re.sub(r"\(\d+\)\s*$", "", header[i])) for i in self.points}
-        matches = (
-            [i for i in self.points if _words(header[i]) == _words(wanted)]
-            or [i for i in titles if titles[i] == _words(wanted)]
-            or [i for i in titles if f" {_words(wanted)} " in f" {titles[i]} "]
-        )
+        matches = [i for i in self.points if _words(header[i]) == _words(wanted)] or [
+            i for i in titles if titles[i] == _words(wanted)
+        ]
         if len(matches) > 1:
             raise self.no_column(wanted)
         return matches[0] if matches else None
@@ -73,7 +71,11 @@ def read_sheet(path: Path) -> LmsSheet:
 
     if "id" in header and {"student", "lastname"} & set(header):
         place = header.index("id")
-        rows = [row(cells, cells[place].strip()) for cells in body if cells[place].strip()]
+        rows = [
+            row(cells, cells[place].strip().removesuffix(".0"))
+            for cells in body
+            if cells[place].strip()
+        ]
         return LmsSheet(path, table, rows, _canvas_points(path, body), False)
     place = header.index("identifier") if "identifier" in header else 0
     rows = [row(c, found[1]) for c in body if (found := PARTICIPANT.fullmatch(c[place].strip()))]

@@ -9,7 +9,7 @@ class Mark:
     automatic: float | None
     manual: float | None = None
     extra: float = 0
-    stale: bool = False  # marked by hand before the student handed in again
+    stale: bool = False  # marked by hand before the work, or its points, changed
 
     @property
     def score(self) -> float | None:

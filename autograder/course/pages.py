@@ -16,6 +16,8 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from ..runner.result import picture_kind
+
 MAX_MARKDOWN = 50_000  # characters, pictures aside. A longer cell is shown as it was typed.
 MAX_FORMULA = 5_000
 EMBEDDED = re.compile(r"\((data:image/(?:png|jpeg);base64,[A-Za-z0-9+/=]+)\)")
@@ -95,6 +97,7 @@ def _templates() -> Environment:
     templates.filters["markdown"] = markdown
     templates.filters["number"] = number
     templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    templates.filters["kind"] = picture_kind
     return templates
 
 

@@ -37,6 +37,9 @@ def slips(judge: Judge) -> Iterator[Slip]:
 
     solved, examination = judge.examine(judge.answering({}))
     blank, _ = judge.examine(judge.answering({cell.id: cell.given for cell in answers}))
+    for setup in judge.assignment.having(Role.SETUP):
+        if (outcome := examination.outcomes[setup.id]).kind:
+            yield setup, f"this set-up cell fails. {outcome.text}"
     for test in tests:
         if (outcome := solved.outcomes[test.id]).kind:
             yield test, f"the solution does not pass this test. {outcome.text}"

@@ -16,7 +16,7 @@ from .errors import Refusal
 from .exercise import Exercise, read_exercise
 from .files import write_folder
 from .folder import Course
-from .gradebook import open_gradebook
+from .gradebook import Register, open_gradebook
 from .proof import slips
 from .versions import Versions, versions
 
@@ -43,6 +43,8 @@ def release(root: Path, folder: Path, names: Sequence[str]) -> Iterator[str]:
         with open_gradebook(course) as book:
             collected = [_check_same_cells(course, book, exercise) for exercise in exercises]
             for exercise, version, is_collected in zip(exercises, made, collected, strict=True):
+                if is_collected:
+                    Register(course, book, exercise.name).reprice(version.assignment)
                 _store(course, book, exercise, version)
                 points = sum(cell.points or 0 for cell in version.assignment.graded)
                 file = course.path("release", exercise.name) / f"{exercise.name}.ipynb"
@@ -78,8 +80,9 @@ def _check_same_cells(course: Course, book: Any, exercise: Exercise) -> bool:
     if changed := sorted({name for name, _ in before ^ now}):
         raise exercise.slip(
             exercise.lines.get(changed[0], 2) - 1,
-            f"work has been handed in, so cells cannot be added or removed ({', '.join(changed)}). "
-            "Nothing was changed. Edit the existing cells, or release it under a new name.",
+            f"work or extensions are recorded, so cells cannot be added or removed "
+            f"({', '.join(changed)}). Nothing was changed. Edit the existing cells, or "
+            "release it under a new name.",
         )
     return True
 

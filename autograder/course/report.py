@@ -41,14 +41,18 @@ class Report:
                 if outcome.score is not None and outcome.kind:
                     self.mistakes[outcome.summary, cell.heading].add(student)
                 if mark.stale and mark.manual is not None:
-                    reviews.append(f"{cell.id}: it was marked before the student handed in again.")
+                    reviews.append(f"{cell.id}: the work or its points changed after marking.")
                 elif outcome.needs_review and mark.score is None:
                     reviews.append(f"{cell.id}: {outcome.hint} {outcome.line}".strip())
         if reviews:
             self.to_review[student] = " ".join(reviews)
         if result.notes:
             self.mended[student] = " ".join(result.notes)
-        if before and before.is_graded and before.marks != sheet.marks:
+        if (
+            before
+            and any(m.automatic is not None for m in before.marks.values())
+            and before.marks != sheet.marks
+        ):
             cells = sorted(
                 c for c, mark in sheet.marks.items() if mark.score != before.marks[c].score
             )

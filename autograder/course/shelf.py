@@ -8,11 +8,11 @@ from ..runner.assignment import Assignment
 from ..runner.finding import RECEIPTS, files_in, find
 from ..runner.reading import Unreadable
 from .attempts import Attempt
-from .download import Upload
 from .files import write_folder, write_whole
 from .folder import Course
 from .gradebook import Register
 from .late import in_utc
+from .owners import Upload
 
 ORDER = ".order"  # lets a later run tell an older download from a resubmission
 
@@ -37,11 +37,16 @@ class Shelf:
             present = files_in(folder)
         except Unreadable:
             present = {}
-        if _digest(present) == _digest(made.files):
+        if all(present.get(name) == made.files[name] for name in made.files.keys() - set(RECEIPTS)):
             for name, content in receipts.items():
                 if not (folder / name).exists() or (folder / name).read_bytes() != content:
                     write_whole(folder / name, content)
             return "unchanged"
+        if not made.latest and present.keys().isdisjoint(made.files) and not made.has_notebook:
+            self.register.reopen([student])  # it may be a proof, sent afterwards
+            for name, content in made.files.items():
+                write_whole(folder / name, content)
+            return "resubmitted"
         if reason := self._why_not(made, folder, present, history):
             if not (history / _digest(made.files)).exists():
                 write_folder(history / _digest(made.files), made.files)
@@ -61,24 +66,25 @@ class Shelf:
         self, made: Attempt, folder: Path, present: Mapping[str, bytes], history: Path
     ) -> str:
         """The reason, if any, to keep what is there."""
-        if not any(_holds(present, notebook) for notebook in self.notebooks):
+        if not any(_has_answers(present, notebook) for notebook in self.notebooks):
             return ""
-        if not made.latest:
-            return f"{made.problem or 'it holds no notebook'}, so the earlier work counts"
+        if not made.answered:
+            cause = made.problem if made.problem and not made.latest else "it has no answers"
+            return f"{cause}, so the earlier work counts"
+        order = made.latest.order if made.latest else ""
         before = (folder / ORDER).read_text() if (folder / ORDER).exists() else ""
-        if before and before.split()[:1] == made.latest.order.split()[:1]:
-            is_older = made.latest.order < before
+        if before and before.split()[:1] == order.split()[:1]:
+            is_older = order < before
         else:
             is_older = (history / _digest(made.files)).exists()
         return "later work was collected before" if is_older else ""
 
 
-def _holds(files: Mapping[str, bytes], notebook: Assignment) -> bool:
+def _has_answers(files: Mapping[str, bytes], notebook: Assignment) -> bool:
     try:
-        find(files, notebook)
+        return find(files, notebook).answered > 0
     except Unreadable:
         return False
-    return True
 
 
 def _digest(files: Mapping[str, bytes]) -> str:

@@ -3,9 +3,9 @@
 import io
 import signal
 import warnings
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -15,52 +15,51 @@ from .code import analyse
 from .limits import Stopped, Undecided
 from .matching import Mended
 from .messages import Failure
-from .result import Outcome
+from .result import UNANSWERED, Outcome
 from .session import Session
 from .standins import Answers, Record
+from .surroundings import Printout, fresh_namespace
 from .values import MAX_ERROR_TEXT, failure_of, printable
-from .worker import Printout, fresh_namespace
 
 Memos = dict[str, dict[Hashable, Any]]
 
-UNANSWERED = Outcome(0, "unanswered", "This is not answered.")
 JUDGE_SECONDS = 60  # of the judge's own computing, for each cell
 
 
 class Examination:
-    def __init__(self, assignment: Assignment, mended: Mended, session: Session) -> None:
+    """`reading` is added to each answer's id to name the scope in which it is tested."""
+
+    def __init__(
+        self, assignment: Assignment, mended: Mended, session: Session, reading: str = ""
+    ) -> None:
+        judged = [*assignment.having(Role.SETUP), *assignment.having(Role.TEST)]
+        self.read = frozenset[str]().union(*(analyse(cell.source).reads for cell in judged))
+        self.reading = reading
         self.assignment, self.mended, self.session = assignment, mended, session
         self.answers = Answers(session)
         self.namespace = fresh_namespace()
         self.undefined: dict[str, Outcome] = {}  # why a name has no stand-in
         self.records: dict[str, Record] = {}
+        self.outcomes: dict[str, Outcome] = {}  # of set-up cells too
 
-    def run(self, memos: Memos) -> dict[str, Outcome]:
-        """Each test's outcome. `memos` holds work on the instructor's functions, for reuse."""
-        cells = [cell for cell in self.assignment.cells if cell.is_code]
-        read = {
-            name
-            for cell in cells
-            if cell.role in (Role.SETUP, Role.TEST)
-            for name in analyse(cell.source).reads
-        }
-        outcomes = {}
+    def run(self, memos: Memos, skip: Collection[str] = ()) -> Self:
+        """`memos` holds work on the instructor's functions, for reuse."""
         with redirect_stdout(Printout(0)), warnings.catch_warnings(action="ignore"):
-            for cell in cells:
-                if cell.role is Role.ANSWER:
-                    self._stand_in(cell, read)
-                elif cell.role in (Role.SETUP, Role.TEST):
-                    outcomes[cell.id] = self._judge(cell, memos.setdefault(cell.id, {}))
-        return {cell.id: outcomes[cell.id] for cell in self.assignment.having(Role.TEST)}
+            for cell in self.assignment.cells:
+                if cell.role is Role.ANSWER and cell.is_code:
+                    self._stand_in(cell)
+                elif cell.role in (Role.SETUP, Role.TEST) and cell.id not in skip:
+                    self.outcomes[cell.id] = self._judge(cell, memos.setdefault(cell.id, {}))
+        return self
 
-    def _stand_in(self, cell: Cell, read: set[str]) -> None:
+    def _stand_in(self, cell: Cell) -> None:
         for statement in analyse(cell.source).import_statements:
             with suppress(ImportError):
                 exec(statement, self.namespace)
-        for name in sorted(cell.names & read):
+        for name in sorted(cell.names & self.read):
             try:
                 self.session.begin()
-                self.namespace[name] = self.answers.fetch(cell.id, name)
+                self.namespace[name] = self.answers.fetch(cell.id + self.reading, name)
             except (Exception, Stopped) as error:
                 self.namespace.pop(name, None)
                 self.undefined[name] = self._why_undefined(cell, name, error)
@@ -71,6 +70,8 @@ class Examination:
         place = next(i for i, entry in enumerate(self.mended.entries) if entry.id == cell.id)
         if stop := self.session.stopped.get(place):
             return _stopped(stop)
+        if cell.id in self.mended.unseen:
+            return Outcome(None, "missing", "This question is not in the version handed in.")
         if cell.id in self.mended.blank:
             return UNANSWERED
         if failure := self.session.ran[place].error:
@@ -133,7 +134,7 @@ class Examination:
             return UNANSWERED
         hint = _short(f"Your code raised {failure.name}: {failure.text}".removesuffix(": "))
         line = self.answers.line(*failure.places)
-        if failure.base == "ModuleNotFoundError":
+        if failure.base in ("ModuleNotFoundError", "FileNotFoundError"):
             return Outcome(None, "package", hint, line=line)
         return Outcome(0, "error", hint, line=line)
 

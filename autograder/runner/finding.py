@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from msgspec import Struct
 
@@ -33,8 +34,12 @@ class Submission(Struct, frozen=True):
     extras: dict[str, bytes] = {}  # files that its code may import or read
     notes: tuple[str, ...] = ()
     file: str = ""
-    rank: tuple[object, ...] = ()  # among other versions: the higher the better
+    rank: tuple[Any, ...] = ()  # among other versions, starting with how many answers it has
     others: tuple[str, ...] = ()  # files that are no version of the notebook, such as a photograph
+
+    @property
+    def answered(self) -> int:
+        return int(self.rank[0])
 
 
 def files_in(folder: Path) -> dict[str, bytes]:

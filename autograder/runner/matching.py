@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-
-from msgspec import Struct
+from dataclasses import dataclass
+from functools import cached_property
 
 from .assignment import Assignment, Cell, Role
 from .code import analyse
@@ -13,7 +13,8 @@ from .result import Entry
 RETURN = re.compile(r"^\s+return\b", re.MULTILINE)
 
 
-class Mended(Struct, frozen=True):
+@dataclass(frozen=True)
+class Mended:
     """Every cell of the assignment once, among the student's own, in the student's order."""
 
     entries: tuple[Entry, ...]
@@ -21,6 +22,11 @@ class Mended(Struct, frozen=True):
     missing: frozenset[str]  # answers that were not found
     blank: frozenset[str]  # answers that were left as they were given
     notes: tuple[str, ...]
+    unseen: frozenset[str] = frozenset()  # answers that the student's release did not ask for
+
+    @cached_property
+    def has_own_code(self) -> bool:
+        return any(entry.is_code and not entry.id for entry in self.entries)
 
 
 def mend(document: Document, assignment: Assignment) -> Mended:
@@ -57,7 +63,8 @@ def mend(document: Document, assignment: Assignment) -> Mended:
 
     missing = frozenset(cell.id for cell in assignment.having(Role.ANSWER) if cell.id not in places)
     notes = _notes(document, assignment, copies, places)
-    return Mended(_completed(entries, assignment), edited, missing, frozenset(blank), notes)
+    unseen = missing.difference(document.answers) if document.answers else frozenset()
+    return Mended(_completed(entries, assignment), edited, missing, frozenset(blank), notes, unseen)
 
 
 def _squeezed(text: str) -> str:
@@ -81,10 +88,11 @@ def _copies(handed: tuple[Handed, ...], assignment: Assignment) -> dict[str, lis
     copies: dict[str, list[int]] = {cell.id: [] for cell in assignment.cells}
     for index, theirs in enumerate(handed):
         same_text = texts.get(theirs.source.strip(), ())
-        if found := by_id.get(theirs.grade_id) or by_cell_id.get(theirs.cell_id):
+        found = by_id.get(theirs.grade_id) or by_cell_id.get(theirs.cell_id)
+        if len(same_text) == 1 and not (found and found.role is Role.ANSWER):
+            found = same_text[0]  # the text outranks the id, which another release may have moved
+        if found:
             copies[found.id].append(index)
-        elif len(same_text) == 1:
-            copies[same_text[0].id].append(index)
     return copies
 
 
@@ -100,9 +108,10 @@ def _place(
 
     asked = (cell.names & analyse(cell.given).binds) or cell.names
 
+    mentions = {i for name in asked for i, theirs in enumerate(handed) if name in theirs.source}
+
     def defines(index: int) -> bool:
-        source = handed[index].source
-        return any(name in source and name in analyse(source).binds for name in asked)
+        return index in mentions and not asked.isdisjoint(analyse(handed[index].source).binds)
 
     def rank(index: int) -> tuple[bool, ...]:
         source = handed[index].source
@@ -114,36 +123,42 @@ def _place(
     def is_python(theirs: Handed) -> bool:  # even if it was turned into a text cell
         return theirs.is_code or not analyse(theirs.source).error
 
-    others = [i for i, theirs in enumerate(handed) if defines(i) and is_python(theirs)]
-    return max([*own, *others], key=lambda index: (rank(index), index), default=None)
+    others = [index for index in mentions if defines(index) and is_python(handed[index])]
+    candidates = [*own, *others]
+    if not candidates and cell.points is not None:  # code that is marked by hand may define nothing
+        candidates = _gap(cell, copies, handed, assignment)
+    return max(candidates, key=lambda index: (rank(index), index), default=None)
 
 
 def _gap(
     cell: Cell, copies: dict[str, list[int]], handed: tuple[Handed, ...], assignment: Assignment
 ) -> list[int]:
-    """The first unclaimed text cell after the statement: where a written answer would stand."""
+    """The first unclaimed cell of the right type after the statement."""
     position = assignment.cells.index(cell)
     before = copies[assignment.cells[position - 1].id] if position else [-1]
     claimed = {index for places in copies.values() for index in places}
     for index in range(before[-1] + 1, len(handed)) if before else ():
         if index in claimed:
             break
-        if not handed[index].is_code:
+        if handed[index].is_code == cell.is_code:
             return [index]
     return []
 
 
 def _completed(entries: list[Entry], assignment: Assignment) -> tuple[Entry, ...]:
-    """Put each cell that is absent back behind the one that precedes it in the assignment."""
-    present = {entry.id for entry in entries}
-    behind: defaultdict[str | None, list[Entry]] = defaultdict(list)
-    previous = None
+    """Put absent cells back: as early as they can stand or, from a test on, as late."""
+    places = {entry.id: place for place, entry in enumerate(entries)}
+    before: defaultdict[int, list[Entry]] = defaultdict(list)
+    place = 0
     for cell in assignment.cells:
-        if cell.id in present:
-            previous = cell.id
-        else:
-            behind[previous].append(Entry(cell.id, cell.is_code))
-    return (*behind[None], *(e for entry in entries for e in (entry, *behind.get(entry.id, ()))))
+        if cell.id in places:
+            place = places[cell.id] + 1
+            continue
+        while cell.role is Role.TEST and place < len(entries) and not entries[place].id:
+            place += 1
+        before[place].append(Entry(cell.id, cell.is_code))
+    filled = (e for place, entry in enumerate(entries) for e in (*before.get(place, ()), entry))
+    return (*filled, *before[len(entries)])
 
 
 def _notes(

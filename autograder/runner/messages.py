@@ -34,13 +34,18 @@ class Message(Struct, frozen=True, array_like=True, tag=True):
     pass
 
 
-class Run(Message, frozen=True):
-    """Run a cell. For an answer cell, then remember what `defines` and `sees` stand for."""
+class Keep(Struct, frozen=True, array_like=True):
+    """Remember, as a scope, what `defines` and `sees` stand for. With no `sees`, every name."""
 
+    scope: str
+    defines: frozenset[str]
+    sees: frozenset[str] | None = None
+
+
+class Run(Message, frozen=True):
     statements: tuple[Statement, ...]
-    answer: str = ""
-    defines: frozenset[str] = frozenset()
-    sees: frozenset[str] = frozenset()
+    is_setup: bool = False
+    then: tuple[Keep, ...] = ()
 
 
 class Ran(Message, frozen=True):
@@ -51,14 +56,14 @@ class Ran(Message, frozen=True):
 
 
 class Fetch(Message, frozen=True):
-    answer: str
+    scope: str
     name: str
 
 
 class Call(Message, frozen=True):
-    """Call a name from an answer cell or, with no answer given, a handle."""
+    """Call a name from an answer cell or, with no scope given, a handle."""
 
-    answer: str
+    scope: str
     name: str
     arguments: Any  # packed (args, kwargs)
     traced: bool = False

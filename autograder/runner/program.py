@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .assignment import Assignment, Role
+from .assignment import Assignment, Cell, Role
 from .code import Code, analyse
 from .matching import Mended
-from .messages import Run
+from .messages import Keep, Run
+
+AS_RUN = " as run"  # after an answer's id, names its second scope
 
 
 @dataclass(frozen=True)
@@ -18,18 +20,30 @@ class Step:
 
 
 def program(mended: Mended, assignment: Assignment) -> list[Step]:
+    """Each answer gets a scope in which its own cell's definitions count, or else the last ones.
+
+    If the student added code, it also gets the one that Run All would give it at its test.
+    """
     cells = {cell.id: cell for cell in assignment.cells}
-    steps, settled = [], frozenset[str]()  # names last bound by a set-up or an answer cell
-    for place, code in sorted(_needed(mended, assignment)):
-        cell = cells.get(mended.entries[place].id)
+    needed = dict(_needed(mended, assignment))
+    steps: list[Step] = []
+    untested: list[Cell] = []
+    settled = frozenset[str]()  # names last bound by a set-up or an answer cell
+    for place, entry in enumerate(mended.entries):
+        cell = cells.get(entry.id)
         role = cell and cell.role
-        settled = (
-            settled | code.binds if role in (Role.SETUP, Role.ANSWER) else settled - code.binds
-        )
+        if role is Role.TEST and untested and mended.has_own_code:
+            scopes = tuple(Keep(answer.id + AS_RUN, answer.names) for answer in untested)
+            steps.append(Step(place, analyse(""), Run((), then=scopes), False))
+            untested = []
+        if (code := needed.get(place)) is None:
+            continue
+        is_settling = role in (Role.SETUP, Role.ANSWER)
+        settled = settled | code.binds if is_settling else settled - code.binds
+        run = Run(code.statements, role is Role.SETUP)
         if cell and role is Role.ANSWER:
-            run = Run(code.statements, cell.id, cell.names & code.binds, settled)
-        else:
-            run = Run(code.statements)
+            run = Run(code.statements, then=(Keep(cell.id, cell.names & code.binds, settled),))
+            untested.append(cell)
         steps.append(Step(place, code, run, role in (None, Role.ANSWER)))
     return steps
 

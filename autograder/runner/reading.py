@@ -18,6 +18,8 @@ MAX_CELLS = 5000
 MAX_CODE_MB = 2
 MAX_PICTURES = 50  # in one cell
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+IMAGE_TAG = re.compile(r"""<img [^<>]*?src=["']((?:attachment|data):[^"'<>]+)["'][^<>]*>""")
+COMMENTED_CELL = re.compile(r"^# %%\w.*\n((?:#.*\n)*)", re.MULTILINE)  # as Colab exports a %%time
 PARAGRAPH = re.compile(r"(?<=\n\n)(?=\S)(?!(?:else|elif|except|finally)\b)")
 PICTURES = ("image/png", "image/jpeg")
 SIGNATURES = {
@@ -47,6 +49,7 @@ class Document(Struct, frozen=True):
     cells: tuple[Handed, ...]
     is_script: bool = False
     assignment: str = ""  # that it says it is
+    answers: tuple[str, ...] = ()  # that its release asked for
 
 
 def read(name: str, content: bytes) -> Document:
@@ -73,11 +76,16 @@ def _notebook(notebook: Any) -> Document:
     if not isinstance(cells := _field(notebook, "cells"), list):
         raise ValueError("it has no list of cells")
     handed = tuple(map(_cell, cells[: MAX_CELLS + 1]))
-    return Document(handed, False, _text(_field(notebook, "metadata", "autograder", "assignment")))
+    name, answers = (
+        _text(_field(notebook, "metadata", "autograder", key)) for key in ("assignment", "answers")
+    )
+    return Document(handed, False, name, tuple(answers.split()))
 
 
 def _cell(cell: Any) -> Handed:
     source = _text(_field(cell, "source"))
+    if _field(cell, "cell_type") != "code":
+        source = IMAGE_TAG.sub(r"![picture](\1)", source)
     pictures: dict[str, dict[str, str]] = {}
     attachments = _field(cell, "attachments")
     for name in list(attachments)[:MAX_PICTURES] if isinstance(attachments, dict) else ():
@@ -102,6 +110,7 @@ def _script(content: bytes) -> Document:
     if len(content) > MAX_CODE_MB * MB:
         raise ValueError(f"it has over {MAX_CODE_MB} MB of code")
     text = _text(decode_source(content))
+    text = COMMENTED_CELL.sub(lambda cell: re.sub(r"(?m)^# ?", "", cell[1]), text)
     # Where the whole does not parse, its paragraphs are taken singly, so an error costs one answer.
     parts = PARAGRAPH.split(text)[: MAX_CELLS + 1] if analyse(text).error else [text]
     statements = (statement for part in parts for statement in _statements(part))

@@ -9,7 +9,7 @@ LABELS = {
     "stopped": "hit a limit or crashed",
     "wrong": "gave a wrong answer",
     "shortcut": "differentiated numerically or automatically",
-    "package": "used a package that the grader lacks",
+    "package": "needed a package or a file that the grader lacks",
     "doubt": "could not be judged automatically",
     "missing": "has no cell for it",
     "not_graded": "was not graded",
@@ -39,6 +39,14 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     @property
     def needs_review(self) -> bool:
         return self.score is None and self.kind != "by_hand"
+
+
+UNANSWERED = Outcome(0, "unanswered", "This is not answered.")
+
+
+def picture_kind(content: bytes) -> str:
+    """Its media type, if it is one of the two that are kept."""
+    return {b"\x89P": "image/png", b"\xff\xd8": "image/jpeg"}.get(content[:2], "")
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):

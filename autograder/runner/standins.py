@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from inspect import Parameter, Signature
 from typing import Any
 
 from ..checks import context
@@ -36,13 +37,13 @@ class Answers:
             step.code.filename: step.code for step in session.steps if step.is_students
         }
 
-    def fetch(self, answer: str, name: str) -> Any:
-        reply = self.session.ask(Fetch(answer, name), {})
+    def fetch(self, scope: str, name: str) -> Any:
+        reply = self.session.ask(Fetch(scope, name), {})
         if reply.error:
             raise self._exception(reply.error)
-        return self.session.value(reply, lambda _: StandIn(self, answer, name))
+        return self.session.value(reply, lambda parameters: StandIn(self, scope, name, parameters))
 
-    def call(self, answer: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def call(self, scope: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         record, role = self.record, context.role.get()
         record.calls[name, role] += 1
         handles: dict[str, Function] = {}
@@ -55,7 +56,7 @@ class Answers:
 
         traced = role == "derivative" and record.calls[name, role] <= TRACED_CALLS
         try:
-            request = Call(answer, name, pack((args, kwargs), handle), traced)
+            request = Call(scope, name, pack((args, kwargs), handle), traced)
         except ValueError as error:
             record.stop = Undecided(f"could not be given the test's arguments ({error})")
             raise record.stop from None
@@ -88,12 +89,18 @@ class Answers:
 class StandIn:
     # It has no docstring and no source, so that a test which inspects it cannot pass by accident.
 
-    def __init__(self, answers: Answers, answer: str, name: str) -> None:
-        self._answers, self._answer = answers, answer
-        self.__name__ = name
+    def __init__(self, answers: Answers, scope: str, name: str, parameters: str) -> None:
+        self._answers, self._scope = answers, scope
+        self.__name__, self._parameters = name, parameters
+
+    @property
+    def __signature__(self) -> Signature:
+        """The student's names for the arguments, with which a hint labels its example."""
+        names = self._parameters[:500].split()
+        return Signature([Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in names])
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._answers.call(self._answer, self.__name__, args, kwargs)
+        return self._answers.call(self._scope, self.__name__, args, kwargs)
 
     def __repr__(self) -> str:
         return f"<function {self.__name__}>"

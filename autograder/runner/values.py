@@ -5,7 +5,7 @@ import math
 import numbers
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from decimal import Decimal
 from typing import Any
 
@@ -71,6 +71,8 @@ def pack(value: Any, other: Callable[[Any], list[str]] = opaque, depth: int = 0)
     for tag, collection in COLLECTIONS.items():
         if isinstance(value, collection):
             return [tag, [pack(item, other, depth + 1) for item in value]]
+    if isinstance(value, range | KeysView | ValuesView | ItemsView):
+        return pack([*value], other, depth)
     if isinstance(value, dict):
         return ["dict", [[pack(x, other, depth + 1) for x in item] for item in value.items()]]
     if isinstance(value, numbers.Integral):

@@ -120,7 +120,7 @@ def test_a_resubmission_reopens_the_marks(autograder, collect, course, tmp_path)
     assert (scores(course)["1"], exported()) == (LOSES_FIRST, "6")
     collect({"a_1_11_quiz.ipynb": GOOD})
     assert exported() == ""
-    assert "handed in again" in autograder("grade", "quiz")
+    assert "changed after marking" in autograder("grade", "quiz")
     assert (scores(course)["1"], scores(course, "manual_score")["1"]["proof"], exported()) == (
         FULL,
         2,
@@ -138,6 +138,48 @@ def test_the_wrong_assignment(collect, course):
     )
     assert "earlier work counts" in collect({"a_1_12_quiz.ipynb": OTHER, "b_2_13_quiz.ipynb": GOOD})
     assert placed(course, "1") == placed(course, "2") == GOOD
+
+
+def test_a_blank_notebook_never_displaces_work(collect, course):
+    blank = notebook(solved=False)
+    collect({"a_1_10_solved.ipynb": GOOD, "a_1_11_quiz.ipynb": blank})
+    assert "no answers, so the earlier work counts" in collect({"a_1_12_quiz.ipynb": blank})
+    assert placed(course, "1") == GOOD
+
+
+def test_a_proof_sent_afterwards_joins_the_notebook(collect, course):
+    for download in ({"a_1_10_quiz.ipynb": GOOD}, {"a_1_11_proof.pdf": b"%PDF"}) * 2:
+        collect(download)
+    assert contents(course / "submitted/1/quiz").keys() == {".order", "quiz.ipynb", "proof.pdf"}
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["ann/quiz.ipynb"], ["ann"]),
+        (["ann/quiz/Copy of quiz.ipynb", "ann/quiz/quiz (1).ipynb"], ["ann"]),
+        (["ann/work/quiz.ipynb", "bob/work/quiz.ipynb"], ["ann", "bob"]),
+        (
+            ["ann/old/quiz.ipynb", "ann/new/quiz.ipynb", "bob/a.ipynb", "cat/a.ipynb"],
+            ["ann", "bob", "cat"],
+        ),
+        (["subs/quiz_ann.ipynb", "subs/quiz_bob.ipynb"], ["ann", "bob"]),
+        (["ann/quiz_2027_10_11.ipynb", "bob/quiz_2027_10_11.ipynb"], ["ann", "bob"]),
+        (["late/ann/quiz.ipynb"], None),
+        (["A/ann/quiz.ipynb", "A/bob/quiz.ipynb", "B/cat/quiz.ipynb"], None),
+        (["submissions.zip"], None),
+    ],
+)
+def test_plain_folders_are_read_one_way_or_refused(collect, course, names, students):
+    collect(dict.fromkeys(names, GOOD), status=0 if students else 1)
+    assert sorted(path.name for path in course.glob("submitted/*")) == (students or [])
+
+
+def test_a_known_id_settles_a_doubt(collect, course):
+    collect({"j_doe/quiz.ipynb": FLAWED, "ann/quiz.ipynb": FLAWED})
+    collect({"late/ann/quiz.ipynb": GOOD})
+    collect({"Quiz_j_doe_attempt_2027-02-01-09-00-00_quiz.ipynb": GOOD})
+    assert placed(course, "ann") == placed(course, "j_doe") == GOOD
 
 
 def test_a_student_cannot_set_the_time(collect, course):

@@ -140,9 +140,16 @@ def test_into_moodle_in_another_language(export, tmp_path):
 
 
 def test_a_column_of_another_name(autograder, export, tmp_path):
-    save(tmp_path, {"canvas.csv": as_csv(CANVAS).replace("Quiz (12)", "HW 1 (12)")})
+    save(
+        tmp_path,
+        {
+            "canvas.csv": as_csv(CANVAS)
+            .replace("Quiz (12)", "HW 1 (12)")
+            .replace("Essay", "Quiz prep")
+        },
+    )
     into = ["--into", tmp_path / "canvas.csv"]
-    assert "--column: Essay (11); HW 1 (12)" in autograder(
+    assert "--column: Quiz prep (11); HW 1 (12)" in autograder(
         "export", "--to", tmp_path / "x.csv", *into, status=1
     )
     assert export(*into, "--column", "hw 1", column="HW 1 (12)")[2] == "20"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.answers import EXERCISES
-from tests.classroom import QUIZ, ROOT, contents, hand_in, mark, notebook, save, scores
+from tests.classroom import QUIZ, ROOT, contents, hand_in, mark, notebook, read_csv, save, scores
 
 HIDDEN_CHECK = "check_gradient(form, form_gradient, form_problem, seed=918273645)"
 BOTH_CHECKS = (
@@ -62,6 +62,25 @@ def only(check):
             FIRST_TEST,
             "differentiates the student's",
         ),
+        (
+            ("<!-- #region answer", "<!-- region answer"),
+            '<!-- region answer="proof" points=4 -->',
+            "opens no cell",
+        ),
+        (
+            ('```python answer="step"', '```Python answer="step"'),
+            '```Python answer="step"',
+            "opens no cell",
+        ),
+        (
+            (
+                "    ### BEGIN SOLUTION\n    return X.T @ (X @ w - y)\n    ### END SOLUTION",
+                "    return w",
+            ),
+            '```python answer="squares_gradient"',
+            "mark the solution",
+        ),
+        (("import numpy as np", "import numpy as np\n1 / 0"), "```python", "set-up cell fails"),
         ((HIDDEN_CHECK, "np.random.default_rng()"), FIRST_TEST, "seed"),
         (
             ("Store the best step size for $\\lVert w \\rVert^2$ in `best`.", ""),
@@ -122,6 +141,19 @@ def test_mending_a_test_keeps_manual_marks_and_lists_who_changed(autograder, cou
     assert "Score changed (1):\n  bob: 9.5 -> 8.5 (step_test)" in printed
     assert scores(course, "manual_score")["bob"]["proof"] == 3.5
     assert "Nearly." in contents(course / "feedback")["bob/quiz/quiz.html"].decode()
+
+
+def test_changing_points_reopens_those_marks(autograder, course, tmp_path):
+    hand_in(course, "ann", notebook())
+    autograder("grade", "quiz")
+    mark(course, "ann", 4)
+    text = QUIZ.read_text().replace("points=3", "points=1").replace("points=4", "points=2")
+    autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
+    autograder("export", "--partial", "--to", tmp_path / "grades.csv")
+    assert read_csv(tmp_path / "grades.csv")[0]["quiz total"] == "3"
+    assert "proof: the work or its points changed" in autograder("grade", "quiz")
+    assert scores(course)["ann"]["squares_gradient_test"] == 1
+    assert scores(course, "manual_score")["ann"]["proof"] == 4
 
 
 def test_an_unknown_assignment_or_course(autograder, course):

@@ -183,6 +183,11 @@ def test_a_script_export(grade, answer, expected):
     assert result.outcomes["proof"].kind == "missing"
 
 
+def test_a_timed_cell_in_a_colab_export(grade):
+    commented = "".join(f"# {line}\n" for line in ["%%time", *RIGHT.split("\n")])
+    assert marks(grade(files={"quiz.py": f"x = 1\n\n{commented}\n"}))["form_gradient_test"] == 2
+
+
 def test_a_module_handed_in_beside_the_notebook(grade):
     book = notebook(form_gradient="from mine import form_gradient")
     assert marks(grade(files={"quiz.ipynb": book, "mine.py": RIGHT})) == FULL
@@ -192,8 +197,11 @@ def test_a_proof_written_elsewhere_is_left_for_the_marker(grade):
     blank = notebook(proof="YOUR ANSWER HERE")
     assert marks(grade(blank))["proof"] == 0
     assert marks(grade(files={"quiz.ipynb": blank, "proof.jpg": b"\xff\xd8"}))["proof"] is None
-    blank["cells"].append({"cell_type": "markdown", "metadata": {}, "source": "My proof is ..."})
-    assert marks(grade(blank))["proof"] is None
+    for added in (
+        {"cell_type": "markdown", "source": "My proof is ..."},
+        code("# My proof is ..."),
+    ):
+        assert marks(grade(blank | {"cells": [*blank["cells"], added]}))["proof"] is None
 
 
 @pytest.mark.parametrize(

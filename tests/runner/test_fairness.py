@@ -35,6 +35,8 @@ def with_cells(*sources, **answers):
         "from google.colab import drive\ndrive.mount('/content/drive')",
         "import os\nos.chdir('/content/drive/MyDrive')",
         "import not_installed_here",
+        "import absent as sp\nt = sp.Symbol('t')\ne = 2 * t**2\nt['z'] = len(t)",
+        "from absent import *\nt = Symbol('t')",
     ],
 )
 def test_lines_for_another_environment_are_passed_over(grade, line):
@@ -102,6 +104,48 @@ def test_two_answers_with_helpers_of_one_name(grade):
 def test_the_answer_cell_outranks_a_later_experiment(grade):
     assert marks(grade(with_cells(WRONG, "best = 7"))) == FULL
     assert marks(grade(with_cells(RIGHT, form_gradient=WRONG))) == LOSES_FIRST
+
+
+def insert(book, after, *sources):
+    place = book["cells"].index(cell(book, after)) + 1
+    book["cells"][place:place] = map(code, sources)
+    return book
+
+
+def test_what_passes_when_run_from_the_top_passes(grade):
+    book = notebook(
+        form_gradient="def form_gradient(w, A): return helper(A) @ w * sum([1])",
+        squares_gradient="def squares_gradient(w, X, y): return helper(X) @ (X @ w - y)",
+        step="def step(grad, w, alpha): return w - alpha * grad(w)\nbest = 0",
+    )
+    insert(book, "setup-1", "def helper(A): return A + A.T")
+    insert(book, "form_gradient_test", "def helper(X): return X.T")
+    insert(book, "step", "for _ in range(2):\n    best += 0.25")
+    insert(book, "proof", "sum = best = 9")
+    assert marks(grade(book)) == FULL
+    script = "\n\n".join(c["source"] for c in book["cells"][:-1] if c["cell_type"] == "code")
+    assert marks(grade(files={"quiz.py": script})) == FULL
+
+
+def test_a_correction_between_the_answer_and_its_test(grade):
+    for first, second in ((WRONG, RIGHT), (RIGHT, WRONG)):
+        result = grade(insert(notebook(form_gradient=first), "form_gradient", second))
+        assert marks(result) == FULL
+        assert "form_gradient is defined outside" in result.notes[0]
+
+
+def test_a_question_that_the_students_release_lacked_needs_review(grade):
+    book = notebook()
+    book["cells"].remove(cell(book, "form_gradient"))
+    assert marks(grade(book)) == LOSES_FIRST
+    book["metadata"]["autograder"]["answers"] = "squares_gradient step proof"
+    assert marks(grade(book)) == REVIEW
+
+
+def test_a_picture_shown_by_code_is_kept(grade):
+    book = with_cells("from IPython.display import Image\nImage('proof.jpg')")
+    result = grade(files={"quiz.ipynb": book, "proof.jpg": b"\xff\xd8 a photograph"})
+    assert result.entries[-1].figures == (b"\xff\xd8 a photograph",)
 
 
 def test_an_import_added_to_the_setup_cell(grade):
@@ -230,9 +274,10 @@ def test_hard_coded_and_forged_outputs_earn_nothing(grade):
         ["from scipy.optimize import approx_fprime", "return approx_fprime(w, form, 1e-8, A)"],
         ["import numdifftools", "return numdifftools.Gradient(form)(w, A)"],
         ["import jax", "return jax.grad(form)(w, A)"],
+        ["return np.loadtxt('/content/drive/gradient.csv')"],
     ],
 )
-def test_numerical_and_automatic_derivatives_need_review(grade, lines):
+def test_computed_derivatives_and_missing_things_need_review(grade, lines):
     result = grade(first_answer(*lines))
     assert marks(result) == REVIEW
     assert result.outcomes["form_gradient_test"].line

@@ -1,0 +1,93 @@
+"""Kinds of test cell that other nbgrader courses hold."""
+
+from contextlib import closing
+
+import pytest
+
+from autograder.runner.assignment import from_release
+from autograder.runner.judge import Judge
+from autograder.runner.limits import Limits
+from autograder.runner.sandbox import Sandbox, Seal
+from tests.classroom import code, save
+
+IDENTITY = "def f(x): return x"
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with closing(Sandbox(Limits(), Seal.LANDLOCK)) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def score(sandbox, tmp_path):
+    def score(test, solution=IDENTITY, answer=None, setups=(), scratch="pass"):
+        def cells(source):
+            marks = [
+                {"grade_id": "a", "solution": True},
+                {"grade_id": "t", "grade": True, "points": 2},
+            ]
+            graded = [
+                code(text) | {"metadata": {"nbgrader": m}}
+                for text, m in zip([source, test], marks, strict=True)
+            ]
+            return [*map(code, setups), *graded]
+
+        release = {"cells": cells("raise NotImplementedError"), "metadata": {}}
+        judge = Judge(from_release("hw", release, {"a": solution}, {}), sandbox)
+        theirs = cells(answer or solution)
+        theirs.insert(1 if setups else 0, code(scratch))
+        return judge.grade(save(tmp_path, {"hw.ipynb": {"cells": theirs}})).outcomes["t"].score
+
+    return score
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("f(1.5)", 1.5),
+        ("f(1.5);", 2),
+        ("f(False)", 2),
+        ("f('1')", 2),
+        ("f(-1)", 2),
+        ("f(3)", None),
+        ("import warnings\nwarnings.warn('careful')", 2),
+        ("import inspect\nassert 'for' not in inspect.getsource(f)", None),
+        ("from unittest.mock import patch\nwith patch('math.sqrt'):\n    f(1)", None),
+        ("assert f(object()) is not None", None),
+    ],
+)
+def test_the_last_value_scores_as_in_nbgrader_and_the_unjudgeable_needs_review(
+    score, test, expected
+):
+    assert score(test) == expected
+
+
+def test_a_complaint_on_stderr_fails(score):
+    test = "import sys\nif f(1) != 1:\n    print('wrong', file=sys.stderr)"
+    assert (score(test), score(test, answer="def f(x): return 0")) == (2, 0)
+
+
+def test_a_test_that_catches_everything_does_not_excuse_a_crash(score):
+    test = "try:\n    f(1)\nexcept BaseException:\n    pass"
+    assert score(test, answer="def f(x): __import__('os')._exit(0)") == 0
+
+
+def test_a_range_is_as_good_as_a_list(score):
+    assert score("assert list(f([0, 1])) == [0, 1]", answer="def f(x): return range(2)") == 2
+
+
+def test_a_students_own_draws_do_not_change_the_data(score):
+    setups = [
+        "import numpy as np\nrng = np.random.default_rng(1)",
+        "x = rng.normal() + np.random.rand()",
+    ]
+    assert (
+        score(
+            "assert y == 2 * x",
+            "y = 2 * x",
+            setups=setups,
+            scratch="rng.normal(), np.random.rand()",
+        )
+        == 2
+    )
