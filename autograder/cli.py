@@ -140,6 +140,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         print(_harmless(str(refusal)), file=sys.stderr)
         return 1
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        return 1
     except OSError as error:
         print(
             f"{error}. Nothing stored before is lost: remove the cause and run this again.",

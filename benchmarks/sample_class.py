@@ -9,8 +9,10 @@ from pathlib import Path
 
 from autograder.cli import main
 from tests.answers import EXERCISES, bank
+from tests.classroom import code
 
 ASSIGNMENT = "matrix-derivatives"
+SCRATCH = "trial = np.random.default_rng({seed}).normal(size=(3, 3))\nprint(trial @ trial.T)"
 PROOF = (
     r"Put ${u} = w - c$, so that $f = \sum_i \sum_j A_{{ij}} {u}_i {u}_j$. The partial derivative"
     r" is $$\sum_j A_{{kj}} {u}_j + \sum_i A_{{ik}} {u}_i,$$ which is entry $k$ of"
@@ -19,7 +21,7 @@ PROOF = (
 
 
 def write_class(course: Path, name: str, to: Path, size: int, seed: int = 0) -> None:
-    """Every second student makes mistakes. No two students have an answer cell in common."""
+    """Every second student errs, every third adds a cell, and no two answers are alike."""
     rng, answers = random.Random(seed), bank(name)
     released = (course / "release" / name / f"{name}.ipynb").read_text()
     for number in range(size):
@@ -32,6 +34,8 @@ def write_class(course: Path, name: str, to: Path, size: int, seed: int = 0) -> 
                 cell["source"] = re.sub(r"(?<=\):\n)", docstring, rng.choice(choices), count=1)
             elif cell["cell_type"] == "markdown" and "nbgrader" in cell["metadata"]:
                 cell["source"] = PROOF.format(u=rng.choice("pquvz"), count=number + 2)
+        if number % 3 == 0:
+            notebook["cells"].append(code(SCRATCH.format(seed=number)))
         folder = to / f"student{number:04}" / name
         folder.mkdir(parents=True)
         (folder / f"{name}.ipynb").write_text(json.dumps(notebook, indent=1))

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from .assignment import Assignment, Cell, Role
 from .code import analyse
@@ -105,10 +106,20 @@ def _place(
     if not cell.is_code:
         candidates = own or _gap(cell, copies, handed, assignment)
         return max(candidates, key=lambda i: (not _is_untouched(handed[i], cell), i), default=None)
+    return _code_place(cell, copies, handed, assignment)
 
+
+def _code_place(
+    cell: Cell, copies: dict[str, list[int]], handed: tuple[Handed, ...], assignment: Assignment
+) -> int | None:
+    """The last real attempt, preferring the cell that was given for it, then one above its test."""
+    own = copies[cell.id]
     asked = (cell.names & analyse(cell.given).binds) or cell.names
 
     mentions = {i for name in asked for i, theirs in enumerate(handed) if name in theirs.source}
+
+    later = dropwhile(lambda other: other is not cell, assignment.cells)
+    tested_at = next((min(copies[c.id], default=0) for c in later if c.role is Role.TEST), 0)
 
     def defines(index: int) -> bool:
         return index in mentions and not asked.isdisjoint(analyse(handed[index].source).binds)
@@ -118,7 +129,17 @@ def _place(
         touched = not _is_untouched(handed[index], cell)
         is_stub = "raise NotImplementedError" in source and not RETURN.search(source)
         is_attempt = touched and defines(index) and not is_stub
-        return is_attempt, index in own, touched, handed[index].is_code
+        is_like_the_stub = any(
+            f"def {name}" in source for name in asked if f"def {name}" in cell.given
+        )
+        return (
+            is_attempt,
+            index in own,
+            touched,
+            handed[index].is_code,
+            index < tested_at,
+            is_like_the_stub,
+        )
 
     def is_python(theirs: Handed) -> bool:  # even if it was turned into a text cell
         return theirs.is_code or not analyse(theirs.source).error

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .assignment import Assignment, Cell, Role
+from .assignment import Assignment, Role
 from .code import Code, analyse
 from .matching import Mended
 from .messages import Keep, Run
@@ -27,14 +27,13 @@ def program(mended: Mended, assignment: Assignment) -> list[Step]:
     cells = {cell.id: cell for cell in assignment.cells}
     needed = dict(_needed(mended, assignment))
     steps: list[Step] = []
-    untested: list[Cell] = []
+    untested: list[Keep] = []
     settled = frozenset[str]()  # names last bound by a set-up or an answer cell
     for place, entry in enumerate(mended.entries):
         cell = cells.get(entry.id)
         role = cell and cell.role
         if role is Role.TEST and untested and mended.has_own_code:
-            scopes = tuple(Keep(answer.id + AS_RUN, answer.names) for answer in untested)
-            steps.append(Step(place, analyse(""), Run((), then=scopes), False))
+            steps.append(Step(place, analyse(""), Run((), then=tuple(untested)), False))
             untested = []
         if (code := needed.get(place)) is None:
             continue
@@ -43,7 +42,7 @@ def program(mended: Mended, assignment: Assignment) -> list[Step]:
         run = Run(code.statements, role is Role.SETUP)
         if cell and role is Role.ANSWER:
             run = Run(code.statements, then=(Keep(cell.id, cell.names & code.binds, settled),))
-            untested.append(cell)
+            untested.append(Keep(cell.id + AS_RUN, cell.names | code.reads))
         steps.append(Step(place, code, run, role in (None, Role.ANSWER)))
     return steps
 

@@ -114,17 +114,25 @@ def insert(book, after, *sources):
 
 def test_what_passes_when_run_from_the_top_passes(grade):
     book = notebook(
-        form_gradient="def form_gradient(w, A): return helper(A) @ w * sum([1])",
+        form_gradient="def form_gradient(w, A): return helper(A) @ w * sum(one)",
         squares_gradient="def squares_gradient(w, X, y): return helper(X) @ (X @ w - y)",
         step="def step(grad, w, alpha): return w - alpha * grad(w)\nbest = 0",
     )
-    insert(book, "setup-1", "def helper(A): return A + A.T")
+    insert(book, "setup-1", "def helper(A): return A + A.T\none = [1]")
     insert(book, "form_gradient_test", "def helper(X): return X.T")
     insert(book, "step", "for _ in range(2):\n    best += 0.25")
-    insert(book, "proof", "sum = best = 9")
+    insert(book, "proof", "sum = best = 9\none.clear()")
     assert marks(grade(book)) == FULL
     script = "\n\n".join(c["source"] for c in book["cells"][:-1] if c["cell_type"] == "code")
     assert marks(grade(files={"quiz.py": script})) == FULL
+
+
+@pytest.mark.parametrize(
+    "experiment", [WRONG, "form_gradient = form_gradient(np.ones(1), np.eye(1))"]
+)
+def test_a_later_experiment_in_a_notebook_without_metadata(grade, experiment):
+    cells = [c | {"metadata": {}, "id": ""} for c in with_cells(experiment)["cells"]]
+    assert marks(grade({"cells": cells})) == FULL
 
 
 def test_a_correction_between_the_answer_and_its_test(grade):
