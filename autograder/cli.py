@@ -134,6 +134,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parser().parse_args(argv)
+    # An optional part of jsonschema that no command uses, and half the time of importing nbgrader.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         for line in args.verb(args):
             print(_harmless(line), flush=True)

@@ -40,13 +40,13 @@ class Code:
 
     @cached_property
     def imports(self) -> frozenset[str]:
-        nodes = [node for node in self.tree.body if isinstance(node, IMPORTS)]
-        return frozenset(name for node in nodes for name in _bound(node))
+        return frozenset[str]().union(*self.import_statements.values())
 
-    @property
-    def import_statements(self) -> list[CodeType]:
-        pairs = zip(self.compiled, self.tree.body, strict=True)
-        return [code for code, node in pairs if isinstance(node, IMPORTS)]
+    @cached_property
+    def import_statements(self) -> dict[int, frozenset[str]]:
+        """The names that each import binds, by its place among the statements."""
+        nodes = enumerate(self.tree.body)
+        return {i: frozenset(_bound(node)) for i, node in nodes if isinstance(node, IMPORTS)}
 
     @cached_property
     def reads(self) -> frozenset[str]:

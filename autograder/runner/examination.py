@@ -53,9 +53,10 @@ class Examination:
         return self
 
     def _stand_in(self, cell: Cell) -> None:
-        for statement in analyse(cell.source).import_statements:
+        code = analyse(cell.source)
+        for place in code.import_statements:
             with suppress(ImportError):
-                exec(statement, self.namespace)
+                exec(code.compiled[place], self.namespace)
         for name in sorted(cell.names & self.read):
             try:
                 self.session.begin()
@@ -105,8 +106,10 @@ class Examination:
         code, value = analyse(cell.source), None
         if code.error:
             raise Undecided(f"could not be tested, because the test has a {code.error.name}")
-        for statement in code.compiled:
-            value = eval(statement, self.namespace)
+        for place, statement in enumerate(code.compiled):
+            # Matplotlib is slow to import, and usually only illustrations use it.
+            if "plt" in self.read or list(code.import_statements.get(place, ())) != ["plt"]:
+                value = eval(statement, self.namespace)
         return value
 
     def _failed(self, cell: Cell, error: BaseException) -> Outcome:

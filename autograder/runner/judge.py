@@ -83,15 +83,14 @@ class Judge:
 
     def _as_run(self, first: Examination) -> dict[str, Outcome]:
         """A test that failed, but that passes when the notebook is run from the top, counts."""
-        outcomes = {test.id: first.outcomes[test.id] for test in self.assignment.having(Role.TEST)}
-        failed = [
-            test for test, o in outcomes.items() if o.kind not in ("", "stopped", "unanswered")
-        ]
+        tests = {test.id: analyse(test.source) for test in self.assignment.having(Role.TEST)}
+        failed = [t for t in tests if first.outcomes[t].kind not in ("", "stopped", "unanswered")]
         if not (failed and first.mended.has_own_code):
             return {}
-        stuck = [test for test, outcome in outcomes.items() if outcome.kind == "stopped"]
+        needed = {name for test in failed for name in tests[test].reads - tests[test].binds}
+        skip = [t for t in tests if t not in failed and needed.isdisjoint(tests[t].binds)]
         second = Examination(self.assignment, first.mended, first.session, AS_RUN)
-        second.run(self.memos, skip=stuck)
+        second.run(self.memos, skip)
         return {test: second.outcomes[test] for test in failed if not second.outcomes[test].kind}
 
 

@@ -13,6 +13,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from .channel import Channel
 from .kernel import Kernel
@@ -104,6 +105,7 @@ def warm_up() -> None:
         importlib.import_module(module)
     warnings.simplefilter("ignore")
     np.random.default_rng(0)
+    msgpack.Decoder(ToWorker)  # works out the messages' types once
 
 
 def serve(connection: socket.socket, scratch: Path, limits: Limits) -> None:

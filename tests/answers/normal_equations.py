@@ -217,7 +217,7 @@ def prior_fit(X, y, w0, lam):
 
 @right
 def prior_fit(X, y, w0, lam):
-    return w0 + ridge_fit(X, y - X @ w0, lam)
+    return w0 + np.linalg.solve(X.T @ X + lam * np.eye(len(w0)), X.T @ (y - X @ w0))
 
 
 @wrong
