@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+from unittest.mock import patch
 
 from .assignment import Assignment
 from .judge import Judge, not_graded
@@ -16,7 +17,7 @@ from .limits import Limits
 from .probe import probe
 from .result import Result
 from .sandbox import CannotConfine, Sandbox, Seal
-from .worker import ENVIRONMENT
+from .worker import NUMERICS
 
 AHEAD = 8  # submissions queued for each judge, so that it works on while results are stored
 GRADER_FAILED = "the grader failed on it"
@@ -34,8 +35,6 @@ class Pool:
     def __init__(self, size: int, limits: Limits, seal: Seal) -> None:
         self.limits, self.seal = limits, seal
         self.processes: dict[Any, multiprocessing.process.BaseProcess] = {}
-        # Judges compute as workers do: on one thread, and in the same order every time.
-        os.environ.update({k: v for k, v in ENVIRONMENT.items() if k not in ("PATH", "LC_ALL")})
         for _ in range(size):
             self._add_judge()
 
@@ -85,7 +84,8 @@ class Pool:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(theirs, self.limits, self.seal))
-        process.start()
+        with patch.dict(os.environ, NUMERICS):  # judges compute just as workers do
+            process.start()
         theirs.close()
         self.processes[ours] = process
 

@@ -24,15 +24,18 @@ from .surroundings import Printout, Unavailable
 from .tracing import Tracer
 from .values import exception_of, failure_of, pack, unpack
 
-ENVIRONMENT = {
-    "PATH": os.defpath,
-    "LC_ALL": "C.UTF-8",
-    "MPLBACKEND": "Agg",
-    "PYTHONHASHSEED": "0",
-    "MALLOC_ARENA_MAX": "1",  # or each thread would take 64 MB of the memory limit
+# One thread, the same order every time, and no window.
+NUMERICS = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "Agg",
+}
+ENVIRONMENT = NUMERICS | {
+    "PATH": os.defpath,
+    "LC_ALL": "C.UTF-8",
+    "MALLOC_ARENA_MAX": "1",  # or each thread would take 64 MB of the memory limit
 }
 
 
