@@ -7,11 +7,9 @@ import shutil
 import statistics
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
@@ -19,7 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.sample_class import ASSIGNMENT, write_class
 from tests.answers import EXERCISES
 from tests.classroom import ROOT, cell, notebook, run
-from tests.conftest import PREFIX, SubPathHandler
+from tests.server import served
 
 CHAPTER = "chapters/matrix-derivatives"
 
@@ -96,17 +94,13 @@ def check(page: Page) -> None:
 
 
 def site(clock: Clock) -> None:
-    handler = partial(SubPathHandler, directory=str(ROOT / "_build/html"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with served(ROOT / "_build/html") as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name in ("chapters/intro", CHAPTER):
             page = browser.new_page()
-            address = f"http://127.0.0.1:{server.server_port}{PREFIX}/{name}.html"
-            clock.time(f"page load, {name}", partial(page.goto, address))
+            clock.time(f"page load, {name}", partial(page.goto, f"{address}{name}.html"))
         clock.time("first check in the page", partial(check, page))
         clock.time("later checks in the page", partial(check, page), 9)
-        server.shutdown()
 
 
 if __name__ == "__main__":

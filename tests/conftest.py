@@ -1,10 +1,7 @@
 """A web server and a browser, for any test that looks at a page."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,38 +9,14 @@ import pytest
 from pdf import launch
 from playwright.sync_api import Browser, Page, Route, sync_playwright
 
-PREFIX = "/some/course"
-
-
-class SubPathHandler(SimpleHTTPRequestHandler):
-    """Serves its folder under PREFIX alone, so that a link which assumes the root gets a 404."""
-
-    def do_GET(self) -> None:
-        if self.path.startswith(f"{PREFIX}/"):
-            super().do_GET()
-        else:
-            self.send_error(404)
-
-    def translate_path(self, path: str) -> str:
-        return super().translate_path(path.removeprefix(PREFIX))
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
+from tests.server import served
 
 
 @pytest.fixture(scope="module")
 def serve() -> Iterator[Callable[[Path], str]]:
-    """`serve(folder)` gives the folder's address, which ends in a slash."""
+    """`serve(folder)` gives the folder's address."""
     with ExitStack() as stack:
-
-        def start(folder: Path) -> str:
-            handler = partial(SubPathHandler, directory=str(folder))
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            stack.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.server_port}{PREFIX}/"
-
-        yield start
+        yield lambda folder: stack.enter_context(served(folder))
 
 
 # Not for the whole session: Playwright holds the thread's event loop, which kernels also want.
