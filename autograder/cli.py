@@ -44,7 +44,7 @@ def collect(args: Arguments) -> Iterator[str]:
 def grade(args: Arguments) -> Iterator[str]:
     """Grade the work handed in, and write feedback and the class report. Manual marks stay."""
     from .runner.pool import Pool, cores
-    from .runner.sandbox import CannotConfine, Seal
+    from .runner.sandbox import CannotConfine, CannotStart, Seal
 
     course = _course(args)
     seal = Seal.NONE if args.unconfined else Seal.LANDLOCK
@@ -55,6 +55,8 @@ def grade(args: Arguments) -> Iterator[str]:
             yield from grade(course, args.assignment, pool)
         except CannotConfine as error:
             raise Refusal(f"Students' code cannot be confined here: {error}.\n{WAYS_ON}") from None
+        except CannotStart as error:
+            raise OSError(error) from None
 
 
 def export(args: Arguments) -> Iterator[str]:

@@ -66,9 +66,9 @@ class Judge:
         mended = submission.mended
         session = Session(self.sandbox, program(mended, self.assignment), submission.extras)
         try:
+            with suppress(Undecided):  # even with nothing to test, the marker wants the outputs
+                session.begin()
             with chdir(self.sandbox.data):
-                with suppress(Undecided):  # even with nothing to test, the marker wants the outputs
-                    session.begin()
                 examination = Examination(self.assignment, mended, session).run(self.memos)
                 tests = examination.outcomes | self._as_run(examination)
         finally:

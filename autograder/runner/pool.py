@@ -16,7 +16,7 @@ from .judge import Judge, not_graded
 from .limits import Limits
 from .probe import probe
 from .result import Result
-from .sandbox import CannotConfine, Sandbox, Seal
+from .sandbox import CannotStart, Sandbox, Seal
 from .worker import NUMERICS
 
 AHEAD = 8  # submissions queued for each judge, so that it works on while results are stored
@@ -42,11 +42,11 @@ class Pool:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for connection, process in self.processes.items():
-            connection.close()
-            process.terminate()
         for process in self.processes.values():
+            process.terminate()
+        for connection, process in self.processes.items():
             process.join()
+            connection.close()  # only now, or a judge could be leaving already when dismissed
 
     def grade(self, job: Job, folders: Sequence[Path]) -> Iterator[tuple[Path, Result]]:
         """Each folder's result, as it becomes ready."""
@@ -76,7 +76,7 @@ class Pool:
                         suspects.add(lost[0])
                     waiting.extend(lost)
                     continue
-                if isinstance(reply, CannotConfine):
+                if isinstance(reply, CannotStart | OSError):
                     raise reply
                 yield queued[judge].popleft(), reply
 
@@ -119,7 +119,7 @@ def _serve(connection: Connection, limits: Limits, seal: Seal) -> None:
                         probe(sandbox, job.secrets)
                     else:
                         connection.send(_grade(judge, message, job.siblings))
-        except CannotConfine as error:
+        except (CannotStart, OSError) as error:  # the run stops, and earlier grades stand
             connection.send(error)
             while True:  # stay until the command has read why
                 connection.recv()

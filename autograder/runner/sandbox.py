@@ -24,8 +24,12 @@ class Seal(StrEnum):
     NONE = "none"
 
 
-class CannotConfine(BaseException):
-    """Not an Exception, so that it is never taken for the failure of a test."""
+class CannotStart(BaseException):
+    """The machine's fault. Not an Exception, so that it is never taken for a test's failure."""
+
+
+class CannotConfine(CannotStart):
+    pass
 
 
 class Sandbox:

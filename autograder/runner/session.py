@@ -11,7 +11,7 @@ from .channel import Channel, Oversized
 from .limits import GLANCE, MB, Stopped, Undecided, Watch
 from .messages import Call, Message, Ran, Returned, ToJudge
 from .program import Step
-from .sandbox import Sandbox
+from .sandbox import CannotStart, Sandbox
 from .values import Function, Malformed, failure_of, pack, unpack
 
 
@@ -81,7 +81,7 @@ class Session:
             pid, connection, scratch = self.sandbox.start(self.extras)
             self.watch = Watch(pid, scratch, self.sandbox.limits)
         except (OSError, psutil.Error) as error:  # a full disk, say
-            raise Undecided(f"could not be started on the grader's machine ({error})") from error
+            raise CannotStart(f"A worker cannot start: {error}") from error
         connection.settimeout(GLANCE)
         self.channel = Channel(
             connection, ToJudge, self.sandbox.limits.reply_mb * MB, self.watch.waited

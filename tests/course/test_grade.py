@@ -182,6 +182,17 @@ def test_an_interrupted_run_loses_nothing(autograder, marked_class, blow, status
     assert_it_finishes(autograder, marked_class)
 
 
+def test_losing_the_scratch_space_stops_the_run_and_changes_no_grade(autograder, marked_class):
+    process = midway(marked_class)
+    for judge in process.children():
+        for nursery in judge.children():
+            home = Path(nursery.cwd())
+            home.rename(marked_class.parent / home.name)
+    assert "run this again" in process.communicate()[1]
+    assert process.returncode == 1
+    assert_it_finishes(autograder, marked_class)
+
+
 def test_a_judge_that_dies_is_replaced(marked_class):
     process = midway(marked_class)
     next(child for child in process.children() if child.children()).kill()
