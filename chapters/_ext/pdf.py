@@ -1,5 +1,6 @@
 """Print the built site as one PDF, with Chromium: python pdf.py SITE TARGET."""
 
+import io
 import re
 import shutil
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+from pypdf import PdfReader
 
 MISSING = "Chromium is missing: install it (apt install chromium, or .venv/bin/playwright install chromium)."  # noqa: E501
 HERE = Path(__file__).parent
@@ -41,16 +43,18 @@ def bind(page: Page, site: Path) -> None:
     page.evaluate((HERE / "pdf.js").read_text(encoding="utf-8"), list(in_order(first)))
 
 
+def printed(page: Page) -> bytes:
+    return page.pdf(prefer_css_page_size=True, print_background=True, outline=True, tagged=True)
+
+
 def number_contents(page: Page) -> None:
-    """Chromium has no target-counter(), so print each article alone and count its sheets."""
-    show = """(only) => document.querySelectorAll("main > article")
-      .forEach((article, i) => (article.hidden = only !== null && i !== only))"""
-    sheets = 0
-    for index, number in enumerate(page.locator(".contents .folio").all()):
-        page.evaluate(show, index)  # the article before this chapter, which may be the front
-        sheets += len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
-        number.evaluate("(folio, text) => (folio.textContent = text)", sheets + 1)
-    page.evaluate(show, None)
+    """Chromium has no target-counter(), so print a draft and see where its bookmarks lead."""
+    draft = PdfReader(io.BytesIO(printed(page)))
+    titles = [mark for mark in draft.outline if not isinstance(mark, list)]
+    folios = page.locator(".contents .folio").all()
+    for folio, title in zip(folios, titles[-len(folios) :], strict=True):
+        sheets_before = draft.get_destination_page_number(title) or 0
+        folio.evaluate("(folio, text) => (folio.textContent = text)", sheets_before + 1)
 
 
 def main(site: Path, target: Path) -> None:
@@ -59,9 +63,7 @@ def main(site: Path, target: Path) -> None:
         page.set_default_timeout(0)
         bind(page, site)
         number_contents(page)
-        page.pdf(
-            path=target, prefer_css_page_size=True, print_background=True, outline=True, tagged=True
-        )
+        target.write_bytes(printed(page))
     print(f"The book as a PDF: {target}")
 
 
