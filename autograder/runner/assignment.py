@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -52,7 +53,7 @@ class Cell(Struct, frozen=True):
         return code.binds - code.imports
 
 
-class Assignment(Struct, frozen=True):
+class Assignment(Struct, frozen=True, dict=True):
     name: str
     cells: tuple[Cell, ...]
     metadata: dict[str, Any]
@@ -64,6 +65,12 @@ class Assignment(Struct, frozen=True):
     @property
     def graded(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.points is not None]
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The names that the judge's cells refer to."""
+        judged = [*self.having(Role.SETUP), *self.having(Role.TEST)]
+        return frozenset[str]().union(*(analyse(cell.source).reads for cell in judged))
 
 
 def grade_id(cell: Mapping[str, Any]) -> str | None:

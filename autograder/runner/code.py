@@ -49,6 +49,11 @@ class Code:
         return {i: frozenset(_bound(node)) for i, node in nodes if isinstance(node, IMPORTS)}
 
     @cached_property
+    def alters(self) -> frozenset[str]:
+        """The names that it binds, or assigns into as `X[0] = 1` does."""
+        return frozenset(_bound(self.tree, in_part=True))
+
+    @cached_property
     def reads(self) -> frozenset[str]:
         """The global names that the cell, or any function in it, refers to."""
         if self.error:
@@ -99,7 +104,7 @@ def _compile(tree: ast.Module, filename: str, shows_value: bool) -> tuple[CodeTy
     return tuple(compiled)
 
 
-def _bound(root: ast.AST) -> Iterator[str]:
+def _bound(root: ast.AST, in_part: bool = False) -> Iterator[str]:
     nodes = [root]
     while nodes:
         match node := nodes.pop():
@@ -107,6 +112,8 @@ def _bound(root: ast.AST) -> Iterator[str]:
                 yield node.name
             case ast.Name(ctx=ast.Store()):
                 yield node.id
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()) if in_part:
+                yield name
             case ast.alias():
                 yield node.asname or node.name.partition(".")[0]
             case _ if not isinstance(node, SCOPES):

@@ -9,7 +9,8 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from ..checks import CheckFailed, Inconclusive, Kind, context
+from ..checks import CheckFailed, Inconclusive, context
+from . import scoring
 from .assignment import Assignment, Cell, Role
 from .code import analyse
 from .limits import Stopped, Undecided
@@ -19,22 +20,28 @@ from .result import UNANSWERED, Outcome
 from .session import Session
 from .standins import Answers, Record
 from .surroundings import Printout, fresh_namespace
-from .values import MAX_ERROR_TEXT, failure_of, printable
 
 Memos = dict[str, dict[Hashable, Any]]
 
 JUDGE_SECONDS = 60  # of the judge's own computing, for each cell
+SLOW_IMPORTS = frozenset({"plt"})  # left out where only illustrations use them
 
 
 class Examination:
-    """`reading` is added to each answer's id to name the scope in which it is tested."""
+    """`reading` is added to each answer's id to name the scope in which it is tested.
+
+    In the test named `shared`, what a function does to its arguments is done to the test's too.
+    """
 
     def __init__(
-        self, assignment: Assignment, mended: Mended, session: Session, reading: str = ""
+        self,
+        assignment: Assignment,
+        mended: Mended,
+        session: Session,
+        reading: str = "",
+        shared: str = "",
     ) -> None:
-        judged = [*assignment.having(Role.SETUP), *assignment.having(Role.TEST)]
-        self.read = frozenset[str]().union(*(analyse(cell.source).reads for cell in judged))
-        self.reading = reading
+        self.reading, self.shared = reading, shared
         self.assignment, self.mended, self.session = assignment, mended, session
         self.answers = Answers(session)
         self.namespace = fresh_namespace()
@@ -57,7 +64,7 @@ class Examination:
         for place in code.import_statements:
             with suppress(ImportError):
                 exec(code.compiled[place], self.namespace)
-        for name in sorted(cell.names & self.read):
+        for name in sorted(cell.names & self.assignment.reads):
             try:
                 self.session.begin()
                 self.namespace[name] = self.answers.fetch(cell.id + self.reading, name)
@@ -70,7 +77,7 @@ class Examination:
             return self._failed(cell, error)
         place = next(i for i, entry in enumerate(self.mended.entries) if entry.id == cell.id)
         if stop := self.session.stopped.get(place):
-            return _stopped(stop)
+            return scoring.stopped(stop)
         if cell.id in self.mended.unseen:
             return Outcome(None, "missing", "This question is not in the version handed in.")
         if cell.id in self.mended.blank:
@@ -80,19 +87,19 @@ class Examination:
         return Outcome(0, "unanswered", f"Your notebook does not define {name}.")
 
     def _judge(self, cell: Cell, memo: dict[Hashable, Any]) -> Outcome:
-        self.answers.record = record = self.records[cell.id] = Record()
+        self.answers.record = record = self.records[cell.id] = Record(shares=cell.id == self.shared)
         remarks: list[str] = []
         try:
             self.session.begin()
             with _listening(memo, remarks), redirect_stderr(io.StringIO()) as complaints:
-                outcome = _scored(self._execute(cell), cell.points or 0)
+                outcome = scoring.finished(self._execute(cell), cell.points or 0)
             if complaints.getvalue():
-                outcome = Outcome(0, "wrong", _short(complaints.getvalue()))
+                outcome = Outcome(0, "wrong", scoring.short(complaints.getvalue()))
         except (Exception, SystemExit, Stopped) as error:
             outcome = self._failed(cell, error)
 
         if record.stop:
-            return _stopped(record.stop)
+            return scoring.stopped(record.stop)
         if record.shortcut:
             what, place = record.shortcut
             result = "passes" if outcome.score else "does not pass"
@@ -106,15 +113,15 @@ class Examination:
         code, value = analyse(cell.source), None
         if code.error:
             raise Undecided(f"could not be tested, because the test has a {code.error.name}")
+        unused = SLOW_IMPORTS - self.assignment.reads
         for place, statement in enumerate(code.compiled):
-            # Matplotlib is slow to import, and usually only illustrations use it.
-            if "plt" in self.read or list(code.import_statements.get(place, ())) != ["plt"]:
+            if code.import_statements.get(place) != unused:
                 value = eval(statement, self.namespace)
         return value
 
     def _failed(self, cell: Cell, error: BaseException) -> Outcome:
         if isinstance(error, Stopped):
-            return _stopped(error)
+            return scoring.stopped(error)
         cause: BaseException | None = error
         while cause:
             if failure := self.answers.record.raised.get(cause):
@@ -123,23 +130,14 @@ class Examination:
                 return self.undefined[cause.name]
             cause = cause.__cause__
         if isinstance(error, CheckFailed):
-            verdict = error.verdict
-            if verdict.kind == Kind.NOT_ANSWERED:
-                return UNANSWERED
-            hint, example = printable(verdict.hint), printable(verdict.example)
-            return Outcome(0, str(verdict.kind), hint, example, label=verdict.label)
+            return scoring.refuted(error.verdict)
         if isinstance(error, Inconclusive | MemoryError):
-            return Outcome(None, "doubt", _short(str(error)) or "The grader ran out of memory.")
-        return Outcome(0, "wrong", _complaint(cell, error))
+            reason = scoring.short(str(error)) or "The grader ran out of memory."
+            return Outcome(None, "doubt", reason)
+        return scoring.complaint(cell, error)
 
     def _raised(self, failure: Failure) -> Outcome:
-        if failure.base == "NotImplementedError":
-            return UNANSWERED
-        hint = _short(f"Your code raised {failure.name}: {failure.text}".removesuffix(": "))
-        line = self.answers.line(*failure.places)
-        if failure.base in ("ModuleNotFoundError", "FileNotFoundError"):
-            return Outcome(None, "package", hint, line=line)
-        return Outcome(0, "error", hint, line=line)
+        return scoring.raised(failure, self.answers.line(*failure.places))
 
 
 @contextmanager
@@ -159,39 +157,3 @@ def _listening(memo: dict[Hashable, Any], remarks: list[str]) -> Iterator[None]:
 
 def _out_of_time(*_: object) -> None:
     raise Undecided(f"kept the test itself busy for over {JUDGE_SECONDS} s")
-
-
-def _scored(value: Any, points: float) -> Outcome:
-    """nbgrader's rule: a last value whose text is a number is the score."""
-    try:
-        score = float(repr(value))
-    except ValueError:
-        return Outcome(points)
-    if score > points:
-        return Outcome(None, "doubt", f"The test gave {score:g} of {points:g} points.")
-    if 0 <= score < points:
-        return Outcome(score, "wrong", "The test gave less than full marks.")
-    return Outcome(points)
-
-
-def _stopped(stop: Stopped) -> Outcome:
-    hint = f"Your code {stop}."
-    return (
-        Outcome(None, "doubt", hint) if isinstance(stop, Undecided) else Outcome(0, "stopped", hint)
-    )
-
-
-def _complaint(cell: Cell, error: BaseException) -> str:
-    """The author's message, or else the failing line if students could see that line anyway."""
-    failure, code = failure_of(error), analyse(cell.source)
-    if failure.text:
-        prefix = "" if isinstance(error, AssertionError) else f"The test met {failure.name}: "
-        return prefix + failure.text.strip()
-    lines = [code.line(number) for name, number in failure.places if name == code.filename]
-    if lines and lines[-1] in map(str.strip, cell.given.splitlines()):
-        return f"This check failed: {lines[-1]}"
-    return "A hidden check failed."
-
-
-def _short(text: str) -> str:
-    return printable(text.strip()[: 2 * MAX_ERROR_TEXT])

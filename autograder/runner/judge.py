@@ -14,8 +14,9 @@ from .examination import Examination, Memos
 from .finding import Submission, files_in, find
 from .limits import Undecided
 from .matching import Mended
-from .program import AS_RUN, program
+from .program import program
 from .reading import Unreadable
+from .rechecks import rechecked
 from .result import Entry, Outcome, Result
 from .sandbox import Sandbox
 from .session import Session
@@ -70,7 +71,7 @@ class Judge:
                 session.begin()
             with chdir(self.sandbox.data):
                 examination = Examination(self.assignment, mended, session).run(self.memos)
-                tests = examination.outcomes | self._as_run(examination)
+                tests = rechecked(examination, self.memos)
         finally:
             session.end()
         outcomes = {
@@ -80,18 +81,6 @@ class Judge:
         entries = tuple(shown(examination))
         notes = (*submission.notes, *mended.notes, *run_notes(examination))
         return Result(entries, outcomes, notes), examination
-
-    def _as_run(self, first: Examination) -> dict[str, Outcome]:
-        """A test that failed, but that passes when the notebook is run from the top, counts."""
-        tests = {test.id: analyse(test.source) for test in self.assignment.having(Role.TEST)}
-        failed = [t for t in tests if first.outcomes[t].kind not in ("", "stopped", "unanswered")]
-        if not (failed and first.mended.has_own_code):
-            return {}
-        needed = {name for test in failed for name in tests[test].reads - tests[test].binds}
-        skip = [t for t in tests if t not in failed and needed.isdisjoint(tests[t].binds)]
-        second = Examination(self.assignment, first.mended, first.session, AS_RUN)
-        second.run(self.memos, skip)
-        return {test: second.outcomes[test] for test in failed if not second.outcomes[test].kind}
 
 
 def not_graded(assignment: Assignment, problem: str) -> Result:

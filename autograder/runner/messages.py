@@ -30,6 +30,14 @@ class Trace(Struct, frozen=True, array_like=True):
     caller: Place | None
 
 
+class Alias(Struct, frozen=True, array_like=True):
+    """A result that is the argument in this place or, with strides, a view of it."""
+
+    place: int
+    offset: int = 0
+    strides: tuple[int, ...] | None = None
+
+
 class Message(Struct, frozen=True, array_like=True, tag=True):
     pass
 
@@ -67,6 +75,7 @@ class Call(Message, frozen=True):
     name: str
     arguments: Any  # packed (args, kwargs)
     traced: bool = False
+    shared: bool = False  # whether to send back the arguments, if they change
 
 
 class Returned(Message, frozen=True):
@@ -74,6 +83,8 @@ class Returned(Message, frozen=True):
     error: Failure | None = None
     changed_arguments: bool = False
     trace: Trace | None = None
+    alias: Alias | None = None
+    arguments: Any = None  # packed, as the call left them
 
 
 ToWorker = Run | Fetch | Call | Returned

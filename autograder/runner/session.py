@@ -49,9 +49,9 @@ class Session:
                 raise Malformed("out of turn")
             return reply
 
-    def value(self, reply: Returned, function: Callable[[str], Function] | None = None) -> Any:
+    def value(self, packed: Any, function: Callable[[str], Function] | None = None) -> Any:
         with self.guarded():
-            return unpack(reply.value, function)
+            return unpack(packed, function)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:

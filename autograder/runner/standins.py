@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import Parameter, Signature
 from typing import Any
 
 from ..checks import context
+from . import sharing
 from .code import Code
 from .limits import Stopped, Undecided
 from .messages import Call, Failure, Fetch, Place
@@ -20,9 +22,11 @@ TRACED_CALLS = 2  # of each derivative in each test, since tracing slows a call 
 class Record:
     """What the student's functions did during one test."""
 
+    shares: bool = False  # whether what they do to their arguments reaches the test
     calls: Counter[tuple[str, context.Role | None]] = field(default_factory=Counter)
     raised: dict[BaseException, Failure] = field(default_factory=dict)
     changed_arguments: set[str] = field(default_factory=set)
+    touched_arguments: bool = False  # changed one or gave one back, where the test could tell
     shortcut: tuple[str, Place | None] | None = None
     stop: Stopped | None = None  # kept here in case the test catches everything
 
@@ -41,7 +45,7 @@ class Answers:
         reply = self.session.ask(Fetch(scope, name), {})
         if reply.error:
             raise self._exception(reply.error)
-        return self.session.value(reply, lambda parameters: StandIn(self, scope, name, parameters))
+        return self.session.value(reply.value, partial(StandIn, self, scope, name))
 
     def call(self, scope: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         record, role = self.record, context.role.get()
@@ -56,18 +60,22 @@ class Answers:
 
         traced = role == "derivative" and record.calls[name, role] <= TRACED_CALLS
         try:
-            request = Call(scope, name, pack((args, kwargs), handle), traced)
+            request = Call(scope, name, pack((args, kwargs), handle), traced, record.shares)
         except ValueError as error:
             record.stop = Undecided(f"could not be given the test's arguments ({error})")
             raise record.stop from None
         try:
             reply = self.session.ask(request, handles)
-            value = self.session.value(reply)
+            value, after = map(self.session.value, (reply.value, reply.arguments))
         except Stopped as stop:
             record.stop = record.stop or stop
             raise
         if reply.changed_arguments:
             record.changed_arguments.add(name)
+        if role is None and (reply.changed_arguments or reply.alias):
+            record.touched_arguments = True
+        if record.shares:
+            value = sharing.acted_out([*args, *kwargs.values()], after, value, reply.alias)
         if traced and reply.trace:
             record.shortcut = record.shortcut or evidence(reply.trace, self.cells)
         if reply.error:

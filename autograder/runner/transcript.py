@@ -40,6 +40,6 @@ def run_notes(examination: Examination) -> Iterator[str]:
     for stop in session.stopped.values():
         yield f"A cell {stop}. The notebook was run again without it."
     for cell in examination.assignment.having(Role.ANSWER):
-        for name in sorted(cell.names & examination.read & analyse(cell.given).binds):
+        for name in sorted(cell.names & examination.assignment.reads & analyse(cell.given).binds):
             if any(name in step.code.binds and not step.run.then for step in steps):
                 yield f"{name} is defined outside its answer cell as well."

@@ -20,6 +20,7 @@ from .kernel import Kernel
 from .limits import Limits
 from .messages import Call, Fetch, Returned, Run, ToWorker
 from .scopes import Scopes
+from .sharing import alias
 from .surroundings import Printout, Unavailable
 from .tracing import Tracer
 from .values import exception_of, failure_of, pack, unpack
@@ -82,18 +83,25 @@ class Worker:
     def call(self, request: Call) -> Returned:
         function = self.lookup(request.name)
         args, kwargs = unpack(request.arguments, lambda name: partial(self.call_judge, name))
-        arrays = [arg for arg in args if type(arg) is np.ndarray]
-        before = [array.tobytes() for array in arrays]
+        arguments = [*args, *kwargs.values()]
+        before = pack(arguments)
         tracer = Tracer(args[0]) if request.traced and args else None
-        value = failure = None
+        result = value = failure = None
         try:
             with self.kernel.blaming_imports(), tracer or nullcontext():
                 result = function(*args, **kwargs)
             value = pack(result)
         except BaseException as error:
             failure = failure_of(error)
-        changed = before != [array.tobytes() for array in arrays]
-        return Returned(value, failure, changed, tracer.trace() if tracer else None)
+        after = pack(arguments)
+        return Returned(
+            value,
+            failure,
+            changed_arguments=after != before,
+            trace=tracer.trace() if tracer else None,
+            alias=alias(result, arguments),
+            arguments=after if request.shared and after != before else None,
+        )
 
     def call_judge(self, handle: str, /, *args: Any, **kwargs: Any) -> Any:
         self.channel.send(Call("", handle, pack((args, kwargs))))

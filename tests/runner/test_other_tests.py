@@ -91,3 +91,67 @@ def test_a_students_own_draws_do_not_change_the_data(score):
         )
         == 2
     )
+
+
+def plainly(*cells):
+    """The score from running the cells in one namespace, as stock nbgrader does."""
+    try:
+        exec("\n".join(cells), {})
+    except AssertionError:
+        return 0
+    return 2
+
+
+NUMPY = "import numpy as np"
+ALONE = "x = np.array([1.0, 2.0])\nassert list(f(x)) == [2, 4] and list(x) == [1, 2]"
+DOUBLE = "def f(x): return 2 * x"
+IN_PLACE = "def f(x):\n    x *= 2\n    return x"
+NEW = "x = np.arange(4.0)\nout = f(x)\nassert sorted(out) == [0, 1, 2, 3]\nout[0] = 9\nassert 9 not in x"
+COPY = "def f(x): return x.copy()"
+
+
+@pytest.mark.parametrize(
+    ("test", "solution", "answer", "expected"),
+    [
+        (ALONE, DOUBLE, "def f(x): return x + x", 2),
+        (ALONE, DOUBLE, IN_PLACE, 0),
+        (ALONE.replace("f(x)", "f(x=x)"), DOUBLE, IN_PLACE, 0),
+        ("assert list(f(np.ones(1))) == [2]", DOUBLE, IN_PLACE, 2),
+        ("x = [2, 1]\nf(x)\nassert x == [2, 1]", "f = sorted", "def f(x): x.sort()", 0),
+        ("x = {1: 2}\nf(x)\nassert x", "def f(x): return x[1]", "def f(x): return x.pop(1)", 0),
+        ("x = [1]\nassert f(x) is not x", COPY, IDENTITY, 0),
+        (NEW, COPY, IDENTITY, 0),
+        (NEW, COPY, "def f(x): return x[::-1]", 0),
+        (NEW, COPY, "def f(x): return x[::-1].copy()", 2),
+        (
+            "assert list(f(np.arange(3))) == [2, 1]",
+            "f = lambda x: x[[2, 1]]",
+            "f = lambda x: x[:0:-1]",
+            2,
+        ),
+    ],
+)
+def test_a_test_sees_what_a_function_does_to_its_arguments(score, test, solution, answer, expected):
+    assert score(test, solution, answer, [NUMPY]) == plainly(NUMPY, answer, test) == expected
+
+
+def test_changing_an_argument_to_suit_a_wrong_result_earns_nothing(score):
+    test = "x = np.ones(2)\nassert (f(x) == 2 * x).all()"
+    answer = "def f(x):\n    x *= 0\n    return x"
+    assert (score(test, DOUBLE, answer, [NUMPY]), plainly(NUMPY, answer, test)) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("scratch", "answer", "expected"),
+    [
+        ("x = [5, 6]", "total = sum(x)", None),
+        ("x[0] = 5", "total = sum(x)", None),
+        ("x = [5, 6]\nfirst, second = x", "total = first + second", None),
+        ("x = [2, 1]", "total = sum(x)", 2),
+        ("x = [5, 6]", "total = 4", 0),
+        ("print(x)", "total = max(x)", 0),
+    ],
+)
+def test_an_answer_on_the_students_own_data_needs_review(score, scratch, answer, expected):
+    test, solution = "assert total == sum(x)", "total = sum(x)"
+    assert score(test, solution, answer, ["x = [1, 2]"], scratch) == expected
