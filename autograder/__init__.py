@@ -1,26 +1,22 @@
-"""Numerical checks for matrix calculus, and a grader that runs them."""
+"""Numerical checks for matrix calculus, and a grader that runs them.
 
-from .checks import (
-    CheckFailed,
-    Inconclusive,
-    Kind,
-    Mistake,
-    Status,
-    Verdict,
-    check_eigenvector,
+`compare_*` returns a `Verdict`. `check_*` is for test cells: it tries several problems, and returns
+None or raises `CheckFailed` or `Inconclusive`. The answer is always the second argument.
+"""
+
+from .checks.derivatives import (
     check_gradient,
     check_hessian,
     check_jacobian,
-    check_minimiser,
-    check_property,
-    check_value,
-    check_witness,
     compare_gradient,
     compare_hessian,
     compare_jacobian,
-    compare_property,
-    compare_value,
 )
+from .checks.minimisers import check_minimiser
+from .checks.mistakes import Mistake
+from .checks.properties import check_eigenvector, check_property, check_witness, compare_property
+from .checks.values import check_value, compare_value
+from .checks.verdict import CheckFailed, Inconclusive, Kind, Status, Verdict
 
 __all__ = [
     "CheckFailed",

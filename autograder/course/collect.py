@@ -13,8 +13,9 @@ from .attempts import Attempt, attempt
 from .download import File, opened
 from .errors import Refusal
 from .folder import CONFIG, Course
-from .gradebook import Register, name_students, open_gradebook
+from .gradebook import name_students, open_gradebook
 from .owners import PLAIN, Ambiguous, Upload, uploads
+from .register import Register
 from .shelf import Shelf
 
 
@@ -39,7 +40,7 @@ def collect(course: Course, name: str, path: Path) -> Iterator[str]:
             )
         if kind != PLAIN:
             name_students(book, {student: theirs[0].name for student, theirs in students.items()})
-        shelf = Shelf(course, name, notebooks, Register(course, book, name))
+        shelf = Shelf(course, name, notebooks, Register(book, name))
         outcomes = defaultdict(list)
         for student, made in attempts():
             listed |= made.remarks

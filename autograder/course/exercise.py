@@ -2,7 +2,6 @@
 
 import copy
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,28 +9,13 @@ from typing import Any
 import jupytext
 from nbformat import v4
 
-from .. import bundle
-from ..runner.assignment import Role, from_release, role_of
-from ..runner.code import analyse
+from ..bundle import COLLAPSED
+from ..runner.assignment import Role, role_of
+from . import frame
 from .errors import Refusal
+from .markup import cell_slips
 
-ATTRIBUTES = {"answer", "test", "points", "section", "illustration", "data"}
-REGIONS = {"SOLUTION": "answer", "HIDDEN TESTS": "test"}  # and the cells that may hold each
-MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
-NEAR_MARKER = re.compile(r"^\s*[#=]+\s*((?i:(begin|end)[\s_]*(sol|hid|test))|BEGIN|END\b)")
-STRAY_OPENING = re.compile(r"^\s*(```|<!--).*\b(answer|points) *=")
-HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.MULTILINE | re.DOTALL)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-
-HAND_IN = """\
-## Before you hand in
-
-Choose **Restart Kernel and Run All Cells**, then run the cell below to see where you stand.
-It cannot see your written answers, so look over those yourself. Grading repeats the visible tests
-and adds hidden ones, which ask the same things of other data.
-
-Save the notebook, and hand in the file `{name}.ipynb`.
-On Colab, choose File, Download, Download .ipynb."""
 
 
 @dataclass
@@ -70,63 +54,13 @@ def read_exercise(path: Path) -> Exercise:
         line = text.count("\n", 0, position) + 1
         position += len(cell.source)
         answer = cell.metadata.get("answer") or answer
-        _check(exercise, cell, line)
+        for offset, slip in cell_slips(cell):
+            raise exercise.slip(line + offset, slip)
         _add(exercise, cell, line, answer)
     if not any("points" in cell.metadata.get("nbgrader", {}) for cell in exercise.cells):
         raise exercise.slip(1, "nothing here has points. Add a question, or move the file.")
     _add_frame(exercise)
     return exercise
-
-
-def _check(exercise: Exercise, cell: Any, line: int) -> None:
-    given, is_code = cell.metadata, cell.cell_type == "code"
-    known = ATTRIBUTES | {"lines_to_next_cell", "region_name"}
-    if unknown := sorted(given.keys() - known):
-        raise exercise.slip(
-            line - 1, f"{unknown[0]} is unknown. Use {', '.join(sorted(ATTRIBUTES))}."
-        )
-    points = given.get("points")
-    if "test" in given or "points" in given or ("answer" in given and not is_code):
-        if type(points) not in (int, float) or points < 0:
-            raise exercise.slip(line - 1, "this cell needs its points, written like points=2.")
-        if ("test" in given) == ("answer" in given) or ("test" in given and not is_code):
-            raise exercise.slip(line - 1, "only a Python test, or an answer, can have points.")
-    if "answer" in given and not given["answer"]:
-        raise exercise.slip(
-            line - 1, 'this answer needs an id, written like answer="ridge_gradient".'
-        )
-    for offset, text in _marker_slips(cell):
-        raise exercise.slip(line + offset, text)
-    if "answer" in given and "BEGIN SOLUTION" not in cell.source:
-        raise exercise.slip(line - 1, "mark the solution with BEGIN SOLUTION and END SOLUTION.")
-    if is_code and (error := analyse(cell.source).error):
-        raise exercise.slip(line + max(error.places[0][1] - 1, 0), f"{error.name}: {error.text}.")
-
-
-def _marker_slips(cell: Any) -> Iterator[tuple[int, str]]:
-    opened, start = "", 0
-    for offset, text in enumerate(cell.source.split("\n")):
-        if marker := MARKER.search(text):
-            edge, region = marker.groups()
-            if REGIONS[region] not in cell.metadata:
-                yield offset, f"{marker[0]} belongs in a cell that is marked as {REGIONS[region]}."
-            elif edge == "BEGIN" and opened:
-                break
-            elif edge == "END" and not opened:
-                yield offset, f"{marker[0]} has no BEGIN {region} above it."
-            opened, start = (region, offset) if edge == "BEGIN" else ("", 0)
-        elif STRAY_OPENING.search(text):
-            yield (
-                offset,
-                "this opens no cell. Check its spelling, and that the one above is closed.",
-            )
-        elif NEAR_MARKER.search(text):
-            yield (
-                offset,
-                "a misspelt marker? Write BEGIN or END, then SOLUTION or HIDDEN TESTS.",
-            )
-    if opened:
-        yield start, f"BEGIN {opened} is never closed. Add END {opened}."
 
 
 def _add(exercise: Exercise, written: Any, line: int, answer: str) -> None:
@@ -180,22 +114,13 @@ def _cell(name: str, source: str, is_code: bool, given: Any, **metadata: Any) ->
 
 def _add_frame(exercise: Exercise) -> None:
     """The library goes in ahead of the first code, and the way to hand in goes last."""
-    source = bundle.setup_cell(bundle.library_files()) + bundle.data_lines(exercise.data)
     first = next((i for i, cell in enumerate(exercise.cells) if cell.cell_type == "code"), 0)
-    exercise.cells.insert(first, _cell("library", source, True, {}, **bundle.COLLAPSED))
-    exercise.cells += [
-        _cell("hand-in", HAND_IN.format(name=exercise.name), False, {}),
-        _cell(
-            "progress", _progress_source(exercise), True, {"illustration": True}, **bundle.COLLAPSED
-        ),
-    ]
-
-
-def _progress_source(exercise: Exercise) -> str:
-    tests = from_release(exercise.name, exercise.notebook(), {}, {}).having(Role.TEST)
-    visible = [(test.heading, HIDDEN.sub("", test.source).strip()) for test in tests]
-    rows = "".join(f"    {row!r},\n" for row in visible if analyse(row[1]).compiled)
-    return (
-        "# @title Where do I stand? Run this cell\n"
-        f"from autograder.checks.progress import progress\n\nprogress([\n{rows}], globals())"
+    library, progress = (
+        frame.library(exercise.data),
+        frame.progress(exercise.name, exercise.notebook()),
     )
+    exercise.cells.insert(first, _cell("library", library, True, {}, **COLLAPSED))
+    exercise.cells += [
+        _cell("hand-in", frame.HAND_IN.format(name=exercise.name), False, {}),
+        _cell("progress", progress, True, {"illustration": True}, **COLLAPSED),
+    ]

@@ -16,9 +16,11 @@ from .errors import Refusal
 from .feedback import Returns
 from .files import write_whole
 from .folder import Course
-from .gradebook import Register, open_gradebook
+from .gradebook import open_gradebook
 from .pages import render
+from .register import Register
 from .report import Report
+from .sheets import Sheets
 
 BATCH = 16  # students for each commit
 LISTED = 15  # students under each heading of the summary. The report has them all.
@@ -28,7 +30,7 @@ def grade(course: Course, name: str, pool: Pool) -> Iterator[str]:
     failures = 0
     with course.locked(), open_gradebook(course) as book:
         notebooks = released.notebooks(course, book, name)
-        register = Register(course, book, name)
+        register = Register(book, name)
         folders = course.submissions(name)
         if not folders:
             raise Refusal(
@@ -55,7 +57,8 @@ def _grade_notebook(
 ) -> Report:
     notebook = job.assignment
     students = {folder: student for student, folder in folders.items()}
-    before = register.sheets(notebook.name)
+    sheets = Sheets(register, notebook.name, course.config)
+    before = sheets.read()
     report, returns = Report(notebook), Returns(course, name, notebook)
     finished = pool.grade(job, list(students))
     with tqdm(
@@ -64,7 +67,7 @@ def _grade_notebook(
         while results := {students[folder]: result for folder, result in islice(finished, BATCH)}:
             times = {student: _handed_in(folders[student]) for student in results}
             register.record(notebook.name, results, times)
-            for student, sheet in register.sheets(notebook.name, results).items():
+            for student, sheet in sheets.read(results).items():
                 returns.keep(results[student], sheet, folders[student])
                 report.add(results[student], sheet, before.get(student))
                 if not times[student] and (folders[student] / "timestamp.txt").exists():

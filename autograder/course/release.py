@@ -16,8 +16,9 @@ from .errors import Refusal
 from .exercise import Exercise, read_exercise
 from .files import write_folder
 from .folder import Course
-from .gradebook import Register, open_gradebook
+from .gradebook import open_gradebook
 from .proof import slips
+from .register import Register
 from .versions import Versions, versions
 
 
@@ -44,7 +45,7 @@ def release(root: Path, folder: Path, names: Sequence[str]) -> Iterator[str]:
             collected = [_check_same_cells(course, book, exercise) for exercise in exercises]
             for exercise, version, is_collected in zip(exercises, made, collected, strict=True):
                 if is_collected:
-                    Register(course, book, exercise.name).reprice(version.assignment)
+                    Register(book, exercise.name).reprice(version.assignment)
                 _store(course, book, exercise, version)
                 points = sum(cell.points or 0 for cell in version.assignment.graded)
                 file = course.path("release", exercise.name) / f"{exercise.name}.ipynb"

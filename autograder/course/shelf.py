@@ -10,9 +10,9 @@ from ..runner.reading import Unreadable
 from .attempts import Attempt
 from .files import write_folder, write_whole
 from .folder import Course
-from .gradebook import Register
 from .late import in_utc
 from .owners import Upload
+from .register import Register
 
 ORDER = ".order"  # lets a later run tell an older download from a resubmission
 
@@ -43,7 +43,7 @@ class Shelf:
                     write_whole(folder / name, content)
             return "unchanged"
         if not made.latest and present.keys().isdisjoint(made.files) and not made.has_notebook:
-            self.register.reopen([student])  # it may be a proof, sent afterwards
+            self.register.reopen(student)  # it may be a proof, sent afterwards
             for name, content in made.files.items():
                 write_whole(folder / name, content)
             return "resubmitted"
@@ -51,7 +51,7 @@ class Shelf:
             if not (history / _digest(made.files)).exists():
                 write_folder(history / _digest(made.files), made.files)
             return f"{reason}; this one is kept in {history}"
-        self.register.reopen([student])
+        self.register.reopen(student)
         old = history / _digest(present)
         write_folder(folder, made.files | receipts, None if old.exists() else old)
         return "resubmitted"

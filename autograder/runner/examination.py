@@ -9,12 +9,13 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from ..checks import CheckFailed, Inconclusive, context
+from ..checks import context
+from ..checks.verdict import CheckFailed, Inconclusive
 from . import scoring
 from .assignment import Assignment, Cell, Role
 from .code import analyse
 from .limits import Stopped, Undecided
-from .matching import Mended
+from .mending import Mended
 from .messages import Failure
 from .result import UNANSWERED, Outcome
 from .session import Session

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from .assignment import Assignment, Role
 from .limits import MB
-from .matching import Mended, mend
+from .mending import Mended, mend
 from .reading import MAX_FILE_MB, Unreadable, read
 from .values import printable
 

@@ -13,7 +13,7 @@ from .code import analyse
 from .examination import Examination, Memos
 from .finding import Submission, files_in, find
 from .limits import Undecided
-from .matching import Mended
+from .mending import Mended
 from .program import program
 from .reading import Unreadable
 from .rechecks import rechecked

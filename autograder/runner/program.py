@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .assignment import Assignment, Role
 from .code import Code, analyse
-from .matching import Mended
+from .mending import Mended
 from .messages import Keep, Run
 
 AS_RUN = " as run"  # after an answer's id, names its second scope
