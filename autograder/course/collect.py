@@ -81,9 +81,7 @@ def _recognised(
     try:
         kind, found = uploads(files, titles, known)
     except Ambiguous as doubt:
-        raise Refusal(
-            f"{path}: {doubt}. Give the folder that has one folder for each student."
-        ) from None
+        raise Refusal(f"{path}: {doubt}.") from None
     is_lone_zip = kind == PLAIN and len(files) == 1 and files[0].path.lower().endswith(".zip")
     if (
         is_lone_zip

@@ -10,10 +10,10 @@ import jupytext
 from nbformat import v4
 
 from ..bundle import COLLAPSED
-from ..runner.assignment import Role, role_of
+from ..runner.assignment import Cell, Role, role_of
 from . import frame
 from .errors import Refusal
-from .markup import cell_slips
+from .markup import cell_slips, without_comments
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -36,6 +36,11 @@ class Exercise:
             "autograder": {"assignment": self.name, "answers": answers},
         }
         return v4.new_notebook(cells=copy.deepcopy(self.cells), metadata=metadata)
+
+    def line_of(self, cell: Cell) -> int:
+        """The line that opens a cell, or the first of plain text."""
+        line = self.lines[cell.released["id"]]
+        return line if cell.role is Role.TEXT else line - 1
 
     def slip(self, line: int, text: str) -> Refusal:
         return Refusal(f"{self.path}:{line}: {text}")
@@ -80,7 +85,8 @@ def _add(exercise: Exercise, written: Any, line: int, answer: str) -> None:
             line - 1, f"the id {name} stands on line {first} too. Give this one another."
         )
     exercise.lines[name] = line
-    exercise.cells.append(_cell(name, written.source, is_code, given))
+    source = written.source if is_code else without_comments(written.source)
+    exercise.cells.append(_cell(name, source, is_code, given))
     files = given.get("data", [])
     for file in [files] if isinstance(files, str) else files:
         try:
@@ -119,7 +125,7 @@ def _add_frame(exercise: Exercise) -> None:
         frame.library(exercise.data),
         frame.progress(exercise.name, exercise.notebook()),
     )
-    exercise.cells.insert(first, _cell("library", library, True, {}, **COLLAPSED))
+    exercise.cells.insert(first, _cell(frame.LIBRARY, library, True, {}, **COLLAPSED))
     exercise.cells += [
         _cell("hand-in", frame.HAND_IN.format(name=exercise.name), False, {}),
         _cell("progress", progress, True, {"illustration": True}, **COLLAPSED),

@@ -1,19 +1,26 @@
 """What is kept for each student: the result, the marker's notebook, and a feedback page."""
 
+import hashlib
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from ..runner.assignment import Assignment, Cell, Role
 from ..runner.finding import RECEIPTS
 from ..runner.result import Entry, Result
 from .autograded import autograded
+from .errors import Refusal
 from .files import write_whole
 from .folder import Course
+from .frame import LIBRARY
 from .marks import Sheet
 from .pages import render
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")  # data files that a notebook's text may show
 
 
 @dataclass
@@ -47,16 +54,16 @@ class Returns:
 
     def __init__(self, course: Course, name: str, notebook: Assignment) -> None:
         self.course, self.name, self.notebook = course, name, notebook
-        self.questions = questions(notebook)
+        self.questions, self.tests = questions(notebook), _digest(notebook)
 
     def keep(self, result: Result, sheet: Sheet, submitted: Path) -> None:
         marked = self.course.path("autograded", self.name, sheet.student)
         write_whole(marked / f"{self.notebook.name}.ipynb", autograded(result, self.notebook))
-        write_whole(self._result_file(sheet), msgspec.json.encode(result))
+        write_whole(
+            self._result_file(sheet), msgspec.json.encode(replace(result, tests=self.tests))
+        )
         for name, content in self.notebook.data.items():
-            if name.lower().endswith(
-                (".png", ".jpg", ".jpeg", ".gif", ".svg")
-            ):  # shown in its text
+            if name.lower().endswith(PICTURES):
                 write_whole(marked / name, content)
         feedback = self._write_page(result, sheet).parent
         for receipt in RECEIPTS:  # nbgrader needs them to return feedback through its exchange
@@ -66,8 +73,16 @@ class Returns:
 
     def refresh(self, sheet: Sheet) -> None:
         """Bring a page up to date with the gradebook, without running anything."""
-        if (stored := self._result_file(sheet)).exists():
-            self._write_page(msgspec.json.decode(stored.read_bytes(), type=Result), sheet)
+        if not (stored := self._result_file(sheet)).exists():
+            return
+        result = msgspec.json.decode(stored.read_bytes(), type=Result)
+        can_be_graded = self.course.path("submitted", self.name, sheet.student).is_dir()
+        if result.tests not in ("", self.tests) and can_be_graded:
+            raise Refusal(
+                f"The tests of {self.name} have changed since {sheet.student} was graded. "
+                f"Run `autograder grade {self.name}` first."
+            )
+        self._write_page(result, sheet)
 
     def _result_file(self, sheet: Sheet) -> Path:
         folder = self.course.path("autograded", self.name, sheet.student)
@@ -82,10 +97,28 @@ class Returns:
             questions=self.questions,
             result=result,
             entries=entries,
-            others=[e for e in result.entries if not e.id and (e.figures or e.error)],
+            added=self._added(result),
             sheet=sheet,
             hours_late=math.ceil(sheet.seconds_late / 3600),
             book=self.course.settings.book_url.rstrip("/"),
         )
         write_whole(path, page)
         return path
+
+    def _added(self, result: Result) -> dict[str, list[Entry]]:
+        """The student's own text, figures and errors, by the heading of their question, if any."""
+        asked = {question.heading for question in self.questions}
+        headings = {c.id: c.heading if c.heading in asked else "" for c in self.notebook.cells}
+        added, heading = defaultdict(list), ""
+        for entry in result.entries:
+            heading = headings.get(entry.id, heading)
+            if entry.is_added and (entry.figures or entry.error or not entry.is_code):
+                added[heading].append(entry)
+        return added
+
+
+def _digest(notebook: Assignment) -> str:
+    """Of all that decides an automatic score. The judge has its own copy of the library."""
+    cells = [c for c in notebook.cells if c.role in (Role.SETUP, Role.TEST) and c.id != LIBRARY]
+    deciding = [(cell.source, cell.points) for cell in cells], sorted(notebook.data.items())
+    return hashlib.sha256(msgspec.msgpack.encode(deciding)).hexdigest()[:16]

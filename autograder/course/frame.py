@@ -8,6 +8,8 @@ from .. import bundle
 from ..runner.assignment import Role, from_release
 from ..runner.code import analyse
 
+LIBRARY = "library"  # the id of the cell that unpacks the checks
+
 HAND_IN = """\
 ## Before you hand in
 

@@ -99,7 +99,10 @@ def _write_report(
         )
         for student in listed
     }
-    write_whole(path, render("report.html", pages=pages, names=report.names, **view))
+    page = render("report.html", pages=pages, names=report.names, **view)
+    write_whole(path, page)
+    if report.has_changes:  # the next run will see none, so this report is kept
+        write_whole(path := path.with_stem(f"{stem}-{datetime.now():%Y-%m-%d-%H%M%S}"), page)
     return path
 
 
@@ -111,7 +114,8 @@ def _summary(report: Report, page: Path) -> Iterator[str]:
     for title, who in report.attention.items():
         yield f"{title} ({len(who)}):"
         for student, why in islice(who.items(), LISTED):
-            yield f"  {student}: {why[:400]}"
+            name = f" ({report.names[student]})" if report.names[student] else ""
+            yield f"  {student}{name}: {why[:400]}"
         if len(who) > LISTED:
             yield f"  and {len(who) - LISTED} more, in the report"
     yield f"Class report: {page}"

@@ -49,6 +49,8 @@ def parse_due(text: str, course_zone: str) -> datetime:
     date, zone = text.strip(), course_zone
     if named := re.fullmatch(r"(.*) (UTC|[A-Za-z]+/[\w/+-]+)", date):
         date, zone = named.groups()
+    elif short := re.fullmatch(r".*\d ([A-Z]{3,5})", date):
+        raise Refusal(f"{short[1]} can mean several time zones. Name a city, like {EXAMPLE}.")
     try:
         padded = re.sub(r"(?<=[ T])(?=\d:)", "0", date)
         moment = parser.isoparse(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", padded))

@@ -10,6 +10,7 @@ ATTRIBUTES = {"answer", "test", "points", "section", "illustration", "data"}
 REGIONS = {"SOLUTION": "answer", "HIDDEN TESTS": "test"}  # and the cells that may hold each
 MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
 NEAR_MARKER = re.compile(r"^\s*[#=]+\s*((?i:(begin|end)[\s_]*(sol|hid|test))|BEGIN|END\b)")
+COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 STRAY_OPENING = re.compile(r"^\s*(```|<!--).*\b(answer|points) *=")
 
 Slip = tuple[int, str]  # a line, counted from the start of the cell's text, and what is wrong
@@ -27,8 +28,15 @@ def cell_slips(cell: Any) -> Iterator[Slip]:
         yield max(error.places[0][1] - 1, 0), f"{error.name}: {error.text}."
 
 
+def without_comments(markdown: str) -> str:
+    """An author's note does not show in a page, but a student could read it in the file."""
+    return COMMENT.sub(lambda comment: comment[0] if MARKER.search(comment[0]) else "", markdown)
+
+
 def _attribute_slips(cell: Any) -> Iterator[str]:
     given, is_code = cell.metadata, cell.cell_type == "code"
+    if "incorrectly_encoded_metadata" in given:  # how Jupytext reports it
+        yield 'these attributes cannot be read. Put text in quotes, like answer="ridge_gradient".'
     for unknown in sorted(given.keys() - ATTRIBUTES - {"lines_to_next_cell", "region_name"}):
         yield f"{unknown} is unknown. Use {', '.join(sorted(ATTRIBUTES))}."
     if "test" in given or "points" in given or ("answer" in given and not is_code):
@@ -46,7 +54,8 @@ def _marker_slips(cell: Any) -> Iterator[Slip]:
         if marker := MARKER.search(text):
             edge, region = marker.groups()
             if REGIONS[region] not in cell.metadata:
-                yield offset, f"{marker[0]} belongs in a cell that is marked as {REGIONS[region]}."
+                kind = REGIONS[region]
+                yield offset, f"{marker[0]} belongs in a cell marked as {kind}. Is one left open?"
             elif edge == "BEGIN" and opened:
                 break
             elif edge == "END" and not opened:

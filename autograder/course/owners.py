@@ -23,6 +23,7 @@ FORMATS = {
     r"_(?P<serial>[1-9]\d*)_(?P<file>[^/]+)",
 }
 PLAIN = "a plain folder"
+ONE_EACH = "Give the folder that has one folder for each student"
 WORK = re.compile(r".*\.(ipynb.*|zip)", re.IGNORECASE)
 
 Parts = tuple[str, ...]
@@ -94,10 +95,19 @@ def _title(found: list[Upload], known: Collection[str]) -> str:
 
 
 def _is_canvas(found: list[Upload]) -> bool:
-    """Names like ann_2027_10_hw.ipynb look like Canvas's, which has one folder and one id each."""
-    people = {(upload.student, upload.name.removeprefix("LATE_")) for upload in found}
+    """Names like ann_2027_10_hw.ipynb look like Canvas's, but there each person has an id."""
+    people = {(upload.student, upload.name.removeprefix("LATE_")): upload for upload in found}
+    by_id = {upload.student: upload for upload in people.values()}
     folders = {PurePosixPath(upload.file.path).parent for upload in found}
-    return len(folders) == 1 and len(people) == len(dict(people))
+    if 2 * len(by_id) <= len(people) or len(folders) >= max(len(by_id), 2):
+        return False
+    for upload in people.values():
+        if (other := by_id[upload.student]) is not upload:
+            raise Ambiguous(
+                f"{upload.file.path} and {other.file.path} give one Canvas id two names. "
+                "If they are one student's, rename one to start as the other does"
+            )
+    return True
 
 
 def _plain(files: list[File], titles: Sequence[str], known: Collection[str]) -> list[Upload]:
@@ -139,11 +149,11 @@ def _wrapper(works: list[Parts], titles: Sequence[str], known: Collection[str]) 
         for top, *rest in below:
             groups[top] |= {folder for folder in rest[:-1][:1] if folder not in titles}
         if 2 * sum(len(folders) > 1 for folders in groups.values()) >= max(len(groups), 2):
-            raise Ambiguous(f"folders such as {min(groups)} seem to hold several students each")
+            raise Ambiguous(f"folders such as {min(groups)} hold several students. {ONE_EACH}")
         return shared
     folders = [folder for folder in shared if folder not in titles]
     if len(folders) > 1:
-        raise Ambiguous(f"the student could be {' or '.join(folders)}")
+        raise Ambiguous(f"the student could be {' or '.join(folders)}. {ONE_EACH}")
     return shared[: shared.index(folders[0])] if folders else shared
 
 

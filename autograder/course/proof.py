@@ -1,15 +1,12 @@
 """Test an exercise's tests before any student meets them."""
 
-import ast
 import re
 from collections.abc import Iterator
 
 from ..runner.assignment import Cell, Role
-from ..runner.code import analyse
 from ..runner.examination import Examination
 from ..runner.judge import Judge
-
-Slip = tuple[Cell, str]
+from .proofreading import Slip, oversights
 
 DERIVATIVE = re.compile(r"(^|_)(grad|(sub)?gradient|hessian|jacobian|derivative)$|^grad_")
 SPOILERS = {"zero": "0 * value", "sign-flipped": "-value"}
@@ -32,8 +29,7 @@ def slips(judge: Judge) -> Iterator[Slip]:
     """What is wrong with the tests, the most basic fault first."""
     tests = judge.assignment.having(Role.TEST)
     answers = [cell for cell in judge.assignment.having(Role.ANSWER) if cell.is_code]
-    yield from _unseeded(tests)
-    yield from _private_names(judge, tests, answers)
+    yield from oversights(judge.assignment)
 
     solved, examination = judge.examine(judge.answering({}))
     blank, _ = judge.examine(judge.answering({cell.id: cell.given for cell in answers}))
@@ -51,30 +47,6 @@ def slips(judge: Judge) -> Iterator[Slip]:
     for answer in answers:
         for name in sorted(answer.names):
             yield from _lenient(judge, examination, answer, name)
-
-
-def _unseeded(tests: list[Cell]) -> Iterator[Slip]:
-    for test in tests:
-        for node in ast.walk(analyse(test.source).tree):
-            match node:
-                case ast.Call(ast.Attribute(attr="default_rng") | ast.Name("default_rng"), [], []):
-                    yield test, "this test draws other data at every run. Give default_rng a seed."
-
-
-def _private_names(judge: Judge, tests: list[Cell], answers: list[Cell]) -> Iterator[Slip]:
-    """A name that only the solution defines must at least be asked for."""
-    cells = judge.assignment.cells
-    given = {name for cell in cells if cell.is_code for name in analyse(cell.given).binds}
-    prose = "\n".join(cell.given for cell in cells if cell.role in (Role.TEXT, Role.ANSWER))
-    asked = set(re.findall(r"\w+", prose))
-    private = {name for answer in answers for name in answer.names} - given - asked
-    for test in tests:
-        code = analyse(test.source)
-        for name in sorted(private & code.reads - code.binds):
-            yield (
-                test,
-                f"this test uses {name}, which only the solution has. Move it to a set-up cell.",
-            )
 
 
 def _lenient(judge: Judge, solved: Examination, answer: Cell, name: str) -> Iterator[Slip]:

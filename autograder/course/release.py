@@ -59,7 +59,7 @@ def _prove(course: Course, exercises: list[Exercise], made: list[Versions]) -> N
     with closing(first_sandbox(course.settings, [Seal.LANDLOCK, Seal.NONE])) as sandbox:
         for exercise, version in zip(exercises, made, strict=True):
             for cell, text in slips(Judge(version.assignment, sandbox)):
-                raise exercise.slip(exercise.lines[cell.id] - 1, text)
+                raise exercise.slip(exercise.line_of(cell), text)
 
 
 def _check_same_cells(course: Course, book: Any, exercise: Exercise) -> bool:

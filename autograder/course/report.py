@@ -27,7 +27,9 @@ class Report:
     not_graded: dict[str, str] = field(default_factory=dict)
     to_review: dict[str, str] = field(default_factory=dict)
     mended: dict[str, str] = field(default_factory=dict)
-    changed: dict[str, str] = field(default_factory=dict)
+    fell: dict[str, str] = field(default_factory=dict)
+    rose: dict[str, str] = field(default_factory=dict)
+    overruled: dict[str, str] = field(default_factory=dict)
 
     def add(self, result: Result, sheet: Sheet, before: Sheet | None) -> None:
         student, reviews = sheet.student, []
@@ -48,24 +50,35 @@ class Report:
             self.to_review[student] = " ".join(reviews)
         if result.notes:
             self.mended[student] = " ".join(result.notes)
-        if (
-            before
-            and any(m.automatic is not None for m in before.marks.values())
-            and before.marks != sheet.marks
-        ):
-            cells = sorted(
-                c for c, mark in sheet.marks.items() if mark.score != before.marks[c].score
-            )
-            if cells:
-                change = f"{number(before.total)} -> {number(sheet.total)}"
-                self.changed[student] = f"{change} ({', '.join(cells)})"
+        if before and any(mark.automatic is not None for mark in before.marks.values()):
+            self._compare(before, sheet)
+
+    def _compare(self, before: Sheet, sheet: Sheet) -> None:
+        pairs = {cell: (before.marks[cell], mark) for cell, mark in sheet.marks.items()}
+        if cells := sorted(cell for cell, (old, new) in pairs.items() if old.score != new.score):
+            who = self.fell if sheet.total < before.total else self.rose
+            change = f"{number(before.total)} -> {number(sheet.total)}"
+            who[sheet.student] = f"{change} ({', '.join(cells)})"
+        if overruled := [
+            f"{cell}: {number(new.manual)} by hand counts, and the test now gives {number(score)}."
+            for cell, (old, new) in pairs.items()
+            if new.manual is not None and (score := new.automatic) is not None
+            if score not in (old.automatic, new.manual) and not new.stale
+        ]:
+            self.overruled[sheet.student] = " ".join(overruled)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.fell or self.rose or self.overruled)
 
     @property
     def attention(self) -> dict[str, dict[str, str]]:
         lists = {
             "Not graded": self.not_graded,
             "Needs review": self.to_review,
-            "Score changed": self.changed,
+            "Score fell": self.fell,
+            "Score rose": self.rose,
+            "Marked by hand before the score changed": self.overruled,
             "Mended": self.mended,
         }
         return {title: dict(sorted(who.items())) for title, who in lists.items() if who}

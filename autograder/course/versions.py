@@ -7,6 +7,7 @@ from typing import Any
 from nbgrader import preprocessors as steps
 
 from ..runner.assignment import Assignment, from_release
+from ..runner.reading import fingerprint
 from .exercise import Exercise
 from .released import plain
 
@@ -25,6 +26,7 @@ def versions(exercise: Exercise) -> Versions:
     student = _through(
         master, steps.ClearHiddenTests, steps.ComputeChecksums, steps.CheckCellMetadata
     )
+    student.metadata.autograder.given = " ".join(fingerprint(cell.source) for cell in student.cells)
     secrets = {cell.id: cell.source for cell in source.cells}
     assignment = from_release(exercise.name, plain(student), secrets, exercise.data)
     return Versions(source, master, student, assignment)

@@ -24,7 +24,7 @@ def _has_additions(cell: Cell, entries: tuple[Entry, ...], assignment: Assignmen
             is_below = True
         if entry.id in roles:
             last_graded, is_near = entry.id, False
-        elif not entry.id:
+        elif entry.is_added:
             is_near = True
             if is_below and roles[last_graded] is not Role.TASK:  # a task claims what follows it
                 return True

@@ -16,6 +16,7 @@ from .messages import Failure, Statement
 
 # Magics that only measure or silence the code that they wrap. That code still has to run.
 WRAPPER = re.compile(r"^%%(?:time|timeit|capture|prun)\b.*|(?<!\S)%time +", re.MULTILINE)
+BARE_INSTALL = re.compile(r"^(?=(?:pip3?|conda) install )", re.MULTILINE)  # with no % before it
 DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.MULTILINE)
 IMPORTS = (ast.Import, ast.ImportFrom)
 SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -77,6 +78,7 @@ def analyse(source: str) -> Code:
             except SyntaxError:
                 text = _without_magics(source)
                 tree = ast.parse(text, filename)
+            tree.body = [part for node in tree.body for part in _singly(node)]
             compiled = _compile(tree, filename, shows_value=not text.rstrip().endswith(";"))
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             line = getattr(error, "lineno", None) or 0
@@ -90,7 +92,14 @@ def analyse(source: str) -> Code:
 def _without_magics(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import, seldom needed
 
-    return str(TransformerManager().transform_cell(WRAPPER.sub("", source)))
+    return str(TransformerManager().transform_cell(BARE_INSTALL.sub("!", WRAPPER.sub("", source))))
+
+
+def _singly(node: ast.stmt) -> list[ast.stmt]:
+    """`import a, b` as two statements, so that b is there even if a is not."""
+    if not isinstance(node, ast.Import):
+        return [node]
+    return [ast.copy_location(ast.Import([name]), node) for name in node.names]
 
 
 def _compile(tree: ast.Module, filename: str, shows_value: bool) -> tuple[CodeType, ...]:

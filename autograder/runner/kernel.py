@@ -31,7 +31,7 @@ class Kernel:
         self.chance = Chance(self.namespace)
 
     def run(self, cell: Run) -> Ran:
-        """An error ends the cell, unless its statement only needed something that is not here."""
+        """An error ends the cell, unless the statement only lacked a package, a file or input."""
         sys.stdout = sys.stderr = printout = Printout(self.room)
         self.figures, skipped, failure = [], [], None
         try:
@@ -40,7 +40,7 @@ class Kernel:
                     try:
                         with self.blaming_imports():
                             self.display(eval(marshal.loads(statement.code), self.namespace))
-                    except (ImportError, OSError) as error:
+                    except (ImportError, OSError, EOFError) as error:
                         skipped.append(failure_of(error))
                         for name in statement.binds:
                             self.namespace.setdefault(name, Unavailable(error))

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from .assignment import Assignment, Role
+from .assignment import Assignment, Cell, Role
 from .matching import Matching, is_untouched
-from .reading import Document
+from .reading import Document, Handed
 from .result import Entry
 
 SCRIPT = "A Python script was handed in. Its code was graded; it has no written answers."
@@ -37,14 +37,14 @@ def mend(document: Document, assignment: Assignment) -> Mended:
 
     entries, edited, blank = [], {}, set()
     for index, theirs in enumerate(document.cells):
-        own = Entry("", theirs.is_code, theirs.source, theirs.attachments)
+        own = Entry("", theirs.is_code, theirs.source, theirs.attachments, is_given=theirs.is_given)
         if not standing_at[index] and not is_untouched(theirs, copied.get(index)):
             entries.append(own)
         for cell in standing_at[index]:
             restored, untouched = Entry(cell.id, cell.is_code), is_untouched(theirs, cell)
             if cell.role is Role.ANSWER:
                 entries.append(Entry(cell.id, cell.is_code, theirs.source, theirs.attachments))
-                blank |= {cell.id} if untouched else set()
+                blank |= {cell.id} if untouched or theirs.is_given else set()
             elif untouched:
                 entries.append(restored)
             elif cell.role is Role.TEST:
@@ -85,10 +85,16 @@ def _notes(matching: Matching) -> tuple[str, ...]:
         if len(matching.copies[cell.id]) > 1:
             damage["Cells stood twice, and the last attempt counts"].append(cell.id)
         if cell.role is not Role.ANSWER:
-            if cell.is_locked and not (theirs and theirs.source and is_untouched(theirs, cell)):
+            if cell.is_locked and not (theirs and _is_whole(theirs, cell)):
                 damage["Given cells were missing or changed, and were restored"].append(cell.id)
         elif theirs is None:
             damage["Answer cells were not found"].append(cell.id)
         elif theirs.grade_id != cell.id:
             damage["Answers were found in cells without their marks"].append(cell.id)
     return tuple(f"{what}: {', '.join(ids)}." for what, ids in damage.items())
+
+
+def _is_whole(theirs: Handed, cell: Cell) -> bool:
+    if not theirs.source.strip():
+        return not cell.given.strip()
+    return theirs.is_given or is_untouched(theirs, cell)

@@ -1,5 +1,6 @@
 """Turn a file that a student handed in into cells, or say why that cannot be done."""
 
+import hashlib
 import json
 import re
 from importlib.util import decode_source
@@ -43,6 +44,7 @@ class Handed(Struct, frozen=True):
     grade_id: str = ""
     cell_id: str = ""
     attachments: dict[str, dict[str, str]] = {}
+    is_given: bool = False  # as the student's release had it, which may not be the latest
 
 
 class Document(Struct, frozen=True):
@@ -50,6 +52,11 @@ class Document(Struct, frozen=True):
     is_script: bool = False
     assignment: str = ""  # that it says it is
     answers: tuple[str, ...] = ()  # that its release asked for
+
+
+def fingerprint(source: str) -> str:
+    """A released notebook lists these for its cells, so that it can tell which were changed."""
+    return hashlib.blake2s(source.strip().encode(), digest_size=6).hexdigest()
 
 
 def read(name: str, content: bytes) -> Document:
@@ -75,15 +82,16 @@ def read(name: str, content: bytes) -> Document:
 def _notebook(notebook: Any) -> Document:
     if not isinstance(cells := _field(notebook, "cells"), list):
         raise ValueError("it has no list of cells")
-    handed = tuple(map(_cell, cells[: MAX_CELLS + 1]))
-    name, answers = (
-        _text(_field(notebook, "metadata", "autograder", key)) for key in ("assignment", "answers")
-    )
+    ours = _field(notebook, "metadata", "autograder")
+    name, answers, given = (_text(_field(ours, key)) for key in ("assignment", "answers", "given"))
+    fingerprints = frozenset(given.split())
+    handed = tuple(_cell(cell, fingerprints) for cell in cells[: MAX_CELLS + 1])
     return Document(handed, False, name, tuple(answers.split()))
 
 
-def _cell(cell: Any) -> Handed:
+def _cell(cell: Any, given: frozenset[str]) -> Handed:
     source = _text(_field(cell, "source"))
+    is_given = fingerprint(source) in given
     if _field(cell, "cell_type") != "code":
         source = IMAGE_TAG.sub(r"![picture](\1)", source)
     pictures: dict[str, dict[str, str]] = {}
@@ -103,6 +111,7 @@ def _cell(cell: Any) -> Handed:
         _text(_field(cell, "metadata", "nbgrader", "grade_id")),
         _text(_field(cell, "id") or _field(cell, "metadata", "id")),
         pictures,
+        is_given and not pictures,
     )
 
 

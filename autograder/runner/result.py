@@ -50,7 +50,7 @@ def picture_kind(content: bytes) -> str:
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
-    """One cell of the mended notebook. With no id, it is the student's own addition."""
+    """One cell of the mended notebook. With no id, it is none of the instructor's."""
 
     id: str = ""
     is_code: bool = True
@@ -59,6 +59,11 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     output: str = ""
     figures: tuple[bytes, ...] = ()
     error: str = ""
+    is_given: bool = False  # with no id: a cell from an earlier release, and not the student's
+
+    @property
+    def is_added(self) -> bool:
+        return not (self.id or self.is_given)
 
 
 class Result(Struct, frozen=True):
@@ -66,4 +71,5 @@ class Result(Struct, frozen=True):
     outcomes: dict[str, Outcome]
     notes: tuple[str, ...] = ()  # what was mended
     problem: str = ""  # why it was not graded at all
+    tests: str = ""  # a digest of those that it was graded with, if known
     format: int = 1

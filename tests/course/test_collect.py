@@ -187,6 +187,18 @@ def test_a_student_cannot_set_the_time(collect, course):
     assert not (course / "submitted/1/quiz/timestamp.txt").exists()
 
 
+def test_one_canvas_id_under_two_names_is_refused(collect, course):
+    names = ["ash_1_10_quiz.ipynb", "birch_1_11_quiz.ipynb", "cedar_2_12_quiz.ipynb"]
+    printed = collect(dict.fromkeys(names, GOOD), status=1)
+    assert names[0] in printed and names[1] in printed
+    assert not (course / "submitted").exists()
+
+
+def test_two_canvas_downloads_in_one_folder(collect, course):
+    names = ["monday/a_1_10_quiz.ipynb", "monday/b_2_11_quiz.ipynb", "friday/c_3_12_quiz.ipynb"]
+    assert "as Canvas: 3 new" in collect(dict.fromkeys(names, GOOD))
+
+
 def test_names_that_only_look_like_canvas(collect, course):
     assert "plain folder: 2 new" in collect(
         {"ann_2027_01_hw.ipynb": GOOD, "bob_2027_01_hw.ipynb": FLAWED}

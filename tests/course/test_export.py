@@ -201,3 +201,5 @@ def test_due_dates_are_never_guessed():
     for text in ("01/02/2027 10:00 UTC", "2027-02-01 10:00", "2027-02-01 10:00 Mars/Olympus"):
         with pytest.raises(Refusal):
             parse_due(text, "")
+    with pytest.raises(Refusal, match="PST can mean several"):
+        parse_due("2027-02-01 23:59 PST", "")

@@ -70,6 +70,15 @@ def test_a_class(autograder, course):
     run("nbgrader", "generate_feedback", "quiz", "--force", cwd=course)
 
 
+def test_a_proof_in_a_cell_of_its_own_shows_under_its_question(autograder, course):
+    book = notebook(proof="YOUR ANSWER HERE")
+    book["cells"].insert(-2, {"cell_type": "markdown", "metadata": {}, "source": "By symmetry."})
+    hand_in(course, "ann", book)
+    autograder("grade", "quiz")
+    assert "By symmetry." in feedback(course, "ann").rpartition("4. A proof</h2>")[2]
+    assert scores(course)["ann"] == FULL
+
+
 def test_scores_do_not_depend_on_the_way_of_running(autograder, course):
     for number in range(5):
         hand_in(course, f"s{number}", notebook(form_gradient=WRONG) if number % 2 else notebook())

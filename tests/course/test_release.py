@@ -9,9 +9,11 @@ import pytest
 
 from tests.answers import EXERCISES
 from tests.classroom import (
+    FULL,
     QUIZ,
     ROOT,
     contents,
+    feedback,
     hand_in,
     mark,
     notebook,
@@ -21,12 +23,14 @@ from tests.classroom import (
     scores,
 )
 
+MANUAL = ROOT / "docs/authors.md"
 HIDDEN_CHECK = "check_gradient(form, form_gradient, form_problem, seed=918273645)"
 BOTH_CHECKS = (
     f"check_gradient(form, form_gradient, form_problem)\n### BEGIN HIDDEN TESTS\n{HIDDEN_CHECK}"
 )
 FIRST_TEST = "```python test points=2"
 NEW_QUESTION = '\n```python test="extra" points=1\nassert best == 0.5\n```\n'
+UNTESTED = '```python answer="idle"\n### BEGIN SOLUTION\nidle = 1\n### END SOLUTION\n```\n\n'
 
 
 def only(check):
@@ -95,6 +99,11 @@ def only(check):
         ),
         (("import numpy as np", "import numpy as np\n1 / 0"), "```python", "set-up cell fails"),
         ((HIDDEN_CHECK, "np.random.default_rng()"), FIRST_TEST, "seed"),
+        ((HIDDEN_CHECK, "compare_gradient(sum, form_gradient, 1)"), FIRST_TEST, "fails no one"),
+        (('answer="step"', "answer=step"), "```python answer=step", "quotes"),
+        (("Find the", "*3 points.* Find the"), "## 1. A quadratic form", "the cells carry 2"),
+        (("# Quiz", "# Quiz\nIt is worth 9 points."), "# Quiz", "the cells carry 10"),
+        (("## 4. A proof", f"{UNTESTED}## 4. A proof"), '```python answer="idle"', "no cell uses"),
         (
             ("Store the best step size for $\\lVert w \\rVert^2$ in `best`.", ""),
             "```python test points=1",
@@ -120,9 +129,10 @@ def test_a_file_saved_on_windows_gives_the_same_release(autograder, course, tmp_
 
 
 def test_the_example_in_the_manual(autograder, course, tmp_path):
-    example = re.search(r"````markdown\n(.*?)````", (ROOT / "docs/authors.md").read_text(), re.S)[1]
+    example = re.search(r"````markdown\n(.*?)````", MANUAL.read_text(), re.S)[1]
     name = "matrix-derivatives.md"
-    save(tmp_path / "mine", {name: f"{(EXERCISES / name).read_text()}\n{example}"})
+    text = (EXERCISES / name).read_text().replace("worth 24", "worth 26")
+    save(tmp_path / "mine", {name: f"{text}\n{example}"})
     assert "(26 points)" in autograder("release", "--exercises", tmp_path / "mine")
     assert len([line for line in example.splitlines() if line]) <= 15
 
@@ -139,21 +149,61 @@ def test_adding_a_question_after_collection_is_refused(autograder, course, tmp_p
 
 def test_mending_a_test_keeps_manual_marks_and_lists_who_changed(autograder, course, tmp_path):
     hand_in(course, "ann", notebook())
-    hand_in(
-        course,
-        "bob",
-        notebook(step="def step(grad, w, alpha): return w - abs(alpha * grad(w))\nbest = 0.5"),
-    )
+    lucky = notebook(step="def step(grad, w, alpha): return w - abs(alpha * grad(w))\nbest = 0.5")
+    hand_in(course, "bob", lucky)
+    hand_in(course, "cat", lucky)
     autograder("grade", "quiz")
+    mark(course, "cat", 0.5, cell="step_test")
     mark(course, "bob", 3.5, "Nearly.")
     stricter = "assert step(lambda w: -w, np.ones(1), 1.0) == 2\nassert np.allclose(step"
     text = QUIZ.read_text().replace("assert np.allclose(step", stricter) + "\nGood luck!\n"
     autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
 
+    assert "grade quiz` first" in autograder("export", "--to", tmp_path / "old.csv", status=1)
     printed = autograder("grade", "quiz")
-    assert "Score changed (1):\n  bob: 9.5 -> 8.5 (step_test)" in printed
+    assert "Score fell (1):\n  bob: 9.5 -> 8.5 (step_test)" in printed
+    assert "Marked by hand before the score changed (1):\n  cat: step_test" in printed
+    assert "Mended" not in printed
+    assert "Score fell" not in autograder("grade", "quiz")
+    assert "9.5 -&gt; 8.5" in next(course.glob("reports/quiz-*.html")).read_text()
     assert scores(course, "manual_score")["bob"]["proof"] == 3.5
     assert "Nearly." in contents(course / "feedback")["bob/quiz/quiz.html"].decode()
+
+
+def test_a_cell_from_an_earlier_release_is_not_taken_for_the_students(autograder, course, tmp_path):
+    hand_in(course, "ann", notebook(proof="YOUR ANSWER HERE"))
+    changes = {"0.5 * np.sum((X @ w - y) ** 2)": "np.sum((X @ w - y) ** 2) / 2", "Prove": "Show"}
+    text = QUIZ.read_text()
+    for change in changes.items():
+        text = text.replace(*change)
+    autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
+    assert "Mended" not in autograder("grade", "quiz")
+    assert scores(course)["ann"] == FULL | {"proof": 0}
+    assert "you added" not in feedback(course, "ann")
+
+
+def test_new_words_need_no_regrading(autograder, course, tmp_path):
+    hand_in(course, "ann", notebook())
+    autograder("grade", "quiz")
+    text = QUIZ.read_text().replace("Prove", "Show")
+    autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
+    assert "1 waiting" in autograder("export", "--to", tmp_path / "grades.csv")
+
+
+def test_a_test_that_is_all_hidden_and_a_note_to_oneself(autograder, course, tmp_path):
+    text = QUIZ.read_text().replace("check_gradient(form, form_gradient, form_problem)\n", "")
+    text = text.replace("Prove your", "Prove <!-- by the\nproduct rule --> your")
+    mine = save(tmp_path / "mine", {"quiz.md": text})
+    autograder("release", "--exercises", mine)
+    assert "product rule" not in (course / "release/quiz/quiz.ipynb").read_text()
+    hand_in(course, "ann", notebook(mine / "quiz.md"))
+    assert "Mended" not in autograder("grade", "quiz")
+
+
+def test_the_skeleton_in_the_manual(autograder, tmp_path):
+    question, start = re.findall(r"````markdown\n(.*?)````", MANUAL.read_text(), re.S)
+    mine = save(tmp_path / "mine", {"quartics.md": f"{start}\n{question}"})
+    assert "(2 points)" in autograder("release", "--exercises", mine)
 
 
 def test_changing_points_reopens_those_marks(autograder, course, tmp_path):
@@ -162,9 +212,9 @@ def test_changing_points_reopens_those_marks(autograder, course, tmp_path):
     mark(course, "ann", 4)
     text = QUIZ.read_text().replace("points=3", "points=1").replace("points=4", "points=2")
     autograder("release", "--exercises", save(tmp_path / "mine", {"quiz.md": text}))
-    autograder("export", "--partial", "--to", tmp_path / "grades.csv")
-    assert read_csv(tmp_path / "grades.csv")[0]["quiz total"] == "3"
     assert "proof: the work or its points changed" in autograder("grade", "quiz")
+    autograder("export", "--partial", "--to", tmp_path / "grades.csv")
+    assert read_csv(tmp_path / "grades.csv")[0]["quiz total"] == "4"
     assert scores(course)["ann"]["squares_gradient_test"] == 1
     assert scores(course, "manual_score")["ann"]["proof"] == 4
 

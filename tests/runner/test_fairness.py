@@ -28,6 +28,8 @@ def with_cells(*sources, **answers):
     "line",
     [
         "%pip install jax",
+        "pip install numpy",
+        "name = input('Your name? ')",
         "!ls",
         "files = !ls",
         "%matplotlib inline",
@@ -78,6 +80,12 @@ def test_right_answers_that_earn_a_remark(grade, lines, remark):
     result = grade(first_answer(*lines))
     assert marks(result) == FULL
     assert remark in result.outcomes["form_gradient_test"].remarks[0]
+
+
+def test_one_missing_package_does_not_take_the_others_on_its_line(grade):
+    assert marks(grade(first_answer("return math.cos(0) * (A + A.T) @ w"))) == LOSES_FIRST
+    answer = "import absent, math\ndef form_gradient(w, A): return math.cos(0) * (A + A.T) @ w"
+    assert marks(grade(notebook(form_gradient=answer))) == FULL
 
 
 def test_reusing_the_name_of_a_helper(grade):
