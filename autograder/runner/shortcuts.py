@@ -15,7 +15,8 @@ def evidence(trace: Trace, cells: Mapping[str, Code]) -> tuple[str, Place | None
     if trace.package:
         return f"used the package {trace.package[:40]}", trace.caller
     if trace.nudged:
-        return f"called {trace.nudged[:40]} at several points beside the given one", trace.caller
+        name = trace.nudged[:40] if trace.nudged[0].isalpha() else "a function"
+        return f"evaluated {name} at several points beside the given one", trace.caller
     for filename, start in trace.functions:
         if filename in cells and (line := _quotients(cells[filename].text).get(start)):
             return "divided a difference by a small step", (filename, line)
