@@ -101,6 +101,8 @@ def _is_canvas(found: list[Upload]) -> bool:
     folders = {PurePosixPath(upload.file.path).parent for upload in found}
     if 2 * len(by_id) <= len(people) or len(folders) >= max(len(by_id), 2):
         return False
+    if 10 * len(by_id) >= 9 * len(people):  # in a whole class, someone's name may change
+        return True
     for upload in people.values():
         if (other := by_id[upload.student]) is not upload:
             raise Ambiguous(

@@ -187,11 +187,13 @@ def test_a_student_cannot_set_the_time(collect, course):
     assert not (course / "submitted/1/quiz/timestamp.txt").exists()
 
 
-def test_one_canvas_id_under_two_names_is_refused(collect, course):
+def test_one_canvas_id_under_two_names_is_refused_unless_a_class_settles_it(collect, course):
     names = ["ash_1_10_quiz.ipynb", "birch_1_11_quiz.ipynb", "cedar_2_12_quiz.ipynb"]
     printed = collect(dict.fromkeys(names, GOOD), status=1)
     assert names[0] in printed and names[1] in printed
     assert not (course / "submitted").exists()
+    names += [f"elm_{number}_{10 * number}_quiz.ipynb" for number in range(3, 12)]
+    assert "as Canvas: 11 new" in collect(dict.fromkeys(names, GOOD))
 
 
 def test_two_canvas_downloads_in_one_folder(collect, course):
