@@ -10,6 +10,11 @@ from .arrays import EPS, EPS32, Args, Array, Function, Shape, copies, largest
 from .context import Role, playing
 from .verdict import CheckFailed, Kind, failed
 
+NOT_ANSWERED = (
+    "This is not answered yet. If you have written an answer, `return` it in place of "
+    "`raise NotImplementedError()`, and run its cell again."
+)
+
 
 class Answer:
     """A student's function, and the remarks that its calls have earned so far."""
@@ -29,7 +34,7 @@ class Answer:
             with playing(self.role):
                 result = self.function(*given)
         except NotImplementedError as error:
-            raise failed(Kind.NOT_ANSWERED, "This is not answered yet.") from error
+            raise failed(Kind.NOT_ANSWERED, NOT_ANSWERED) from error
         except (Exception, SystemExit) as error:
             raise failed(Kind.EXCEPTION, _describe(error)) from error
         if any(map(_changed, args, given)):
@@ -65,8 +70,8 @@ class Answer:
     def _reshaped(self, array: Array, shape: Shape) -> Array:
         if array.size == 1 and set(shape) <= {1}:
             return array.reshape(shape)  # one number is one number, however it is wrapped
-        if self.role and shape[-1:] == (1,) and array.shape == tuple(n for n in shape if n != 1):
-            return array.reshape(shape)  # the question's x is a column, and the answer is flat
+        if self.role and array.shape == tuple(n for n in shape if n != 1):
+            return array.reshape(shape)  # a derivative without its axes of length 1 is unambiguous
         if len(shape) == 1 and array.shape == (*shape, 1):
             self.remark(
                 "Your result is a column of shape (d, 1). That is accepted, but a vector of "
@@ -94,9 +99,31 @@ def as_numbers(result: Any) -> Array:
             raise failed(Kind.NOT_NUMERIC, "Your result is complex, and it should be real.")
         array = array.real
     if array.dtype.kind not in "biuf":
-        hint = f"Your result (of type {type(result).__name__}) is not a number or an array of them."
-        raise failed(Kind.NOT_NUMERIC, hint)
+        raise _not_numeric(result)
     return array.astype(np.float64)
+
+
+def item_sizes(items: Any) -> list[int]:
+    """How many entries each item has, or nothing if that cannot be told."""
+    try:
+        return [np.size(item) for item in items]
+    except Exception:
+        return []
+
+
+def _not_numeric(result: Any) -> CheckFailed:
+    name = type(result).__name__
+    if name == "Opaque":  # the grader's stand-in for an object that stayed in another process
+        name = result.kind
+    hint = f"Your result (of type {name}) is not a number or an array of them."
+    if name in ("generator", "map"):
+        hint += " Collect its values with `list(...)`."
+    elif isinstance(result, list | tuple) and len(set(item_sizes(result))) > 1:
+        hint += (
+            " Its pieces have different shapes. Join them, with `np.append` or `np.block`, "
+            "or pick the one that is asked for, with an index such as `[0]`."
+        )
+    return failed(Kind.NOT_NUMERIC, hint)
 
 
 def _single_precision(result: Any, array: Array) -> bool:
@@ -141,8 +168,11 @@ def _wrong_shape(got: Shape, shape: Shape) -> CheckFailed:
         return failed(Kind.TRANSPOSE, f"{hint} Is it transposed?")
     if got == (1, *shape):
         hint += " It has an extra leading axis, as a row does."
+        if len(shape) == 1:  # the function, since the method leaves an np.matrix a row
+            hint += " Flatten it with `np.ravel(...)`."
     elif len(got) > len(shape) > 0:
-        hint += " Did a column and a vector broadcast to a matrix, or is a sum missing?"
+        hint += " Did an elementwise `*` take the place of a matrix product `@`?"
+        hint += " Or did a column and a vector broadcast to a matrix, or is a sum missing?"
     elif not shape:
         hint += " A single number is expected."
     elif not got:

@@ -1,24 +1,48 @@
 """Check a claimed gradient, Jacobian or Hessian against the function itself."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import display
 from .answers import Answer
-from .arrays import Args, Function, real
+from .arrays import Args, Function, Shape, is_float_array, real
 from .comparison import Comparison, compare
 from .diagnosis import diagnose
 from .mistakes import Mistakes
 from .objective import Objective
-from .trials import SIZES, Problem, Sizes, blaming_the_question, run_trials, showing, verdict_of
-from .verdict import Inconclusive, Kind, Status, Verdict, failed, undecided
+from .trials import (
+    SIZES,
+    Problem,
+    Sizes,
+    as_args,
+    blaming_the_question,
+    guarded,
+    run_trials,
+    showing,
+    verdict_of,
+)
+from .verdict import (
+    CheckFailed,
+    Inconclusive,
+    Kind,
+    Status,
+    Verdict,
+    VerdictError,
+    failed,
+    undecided,
+)
 
 
 class Derivative(NamedTuple):
     name: str
     order: int
+
+    def shape(self, f: Objective) -> Shape:
+        return (f.shape if self is JACOBIAN else ()) + f.x.shape * self.order
 
 
 GRADIENT = Derivative("gradient", 1)
@@ -124,7 +148,30 @@ def _check(
         _judge(derivative, Objective(f, args), answer, mistakes)
 
     answer = Answer(claimed, "derivative")
-    run_trials(judge, answer, problem if callable(problem) else _around(f, problem), seed, sizes, f)
+    draw = problem if callable(problem) else _around(f, problem)
+    try:
+        run_trials(judge, answer, draw, seed, sizes, f)
+    except CheckFailed as error:
+        if error.verdict.kind is Kind.MISMATCH and callable(problem):
+            raise CheckFailed(_made_small(error.verdict, derivative, f, answer, problem)) from None
+        raise
+
+
+def _made_small(
+    verdict: Verdict, derivative: Derivative, f: Function, answer: Answer, problem: Problem
+) -> Verdict:
+    """A failure with no diagnosis, shown on an example fit for pen and paper if that fails too."""
+    with suppress(VerdictError), guarded():
+        args = tuple(
+            np.round(arg, 1) + 0 if is_float_array(arg) or isinstance(arg, float) else arg
+            for arg in as_args(problem(np.random.default_rng(0), 2, 2))
+        )
+        small = Objective(f, args)
+        comparison = compare(small, derivative.order, answer, derivative.shape(small))
+        if comparison.status is Status.FAIL:
+            names = display.parameter_names(len(args), f, answer.function)
+            return replace(verdict, inputs=display.inputs(names, args), table=comparison.table())
+    return verdict
 
 
 def _judge(
@@ -152,8 +199,7 @@ def _unrefuted(
     """The comparison, unless it is a failure, which is raised with its diagnosis."""
     if derivative is not JACOBIAN and f.centre.size != 1:
         raise ValueError(f"f must return one number, not an array of shape {f.shape}")
-    shape = (f.shape if derivative is JACOBIAN else ()) + f.x.shape * derivative.order
-    comparison = compare(f, derivative.order, answer, shape)
+    comparison = compare(f, derivative.order, answer, derivative.shape(f))
     if comparison.status is Status.FAIL:
         kind, hint = diagnose(comparison, answer, mistakes)
         raise failed(kind, hint, comparison.table())

@@ -15,7 +15,7 @@ from .comparison import Comparison
 from .evidence import Evidence, P, Q, gather, mixing
 from .mistakes import Mistakes, recognised
 from .verdict import Kind
-from .wording import Finding, near
+from .wording import TRUNCATED, Finding, near
 
 SYMMETRY = "Your formula holds only if {} is symmetric, and here it is not."
 
@@ -37,6 +37,12 @@ def zero(e: Evidence) -> Finding | None:
     if e.claim.any():
         return None
     return Kind.ZERO, "Your result is all zeros, and the true derivative is not."
+
+
+def truncated(e: Evidence) -> Finding | None:
+    if not e.several or (e.claim % 1).any() or not e.vanishes(e.claim - np.trunc(e.truth)):
+        return None
+    return Kind.TRUNCATED, TRUNCATED
 
 
 def multiple(e: Evidence) -> Finding | None:
@@ -77,13 +83,8 @@ def symmetric_part(e: Evidence) -> Finding | None:
     if e.order == 2:
         r = r.reshape(len(r), e.f.x.size, e.f.x.size)
         skew = e.vanishes((r + r.swapaxes(1, 2)).reshape(e.claim.shape))
-    elif e.several and e.claim.shape == e.points.shape and e.stands_out(r[P] - r[Q]):
-        moves, changes = (np.reshape(a[1:] - a[0], (len(a) - 1, -1)) for a in (e.points, r))
-        noise = abs(moves) @ e.noise.ravel()
-        skew = bool((abs(np.sum(moves * changes, axis=1)) <= 4 * noise).all())
-        skew &= bool((np.sum(abs(moves * changes), axis=1) > 100 * noise).any())
     else:
-        return None
+        skew = _skew(e, r)
     if not skew:
         return None
     if e.f.data and not any(getattr(arg, "ndim", 0) > 1 for arg in e.f.args):
@@ -92,6 +93,16 @@ def symmetric_part(e: Evidence) -> Finding | None:
             "product rule in place of adding the other, or take a matrix for its transpose?"
         )
     return Kind.SYMMETRY, SYMMETRY.format("a matrix in it") + " Does its transpose contribute too?"
+
+
+def half_product(e: Evidence) -> Finding | None:
+    """The answer has Mx where the product rule gives (M + Mᵀ)x, so twice it is off by a skew."""
+    if not _skew(e, 2 * e.claim - e.truth):
+        return None
+    return Kind.PRODUCT_RULE, (
+        f"A term seems to be missing. Where two factors depend on {e.names[0]}, the product rule "
+        "gives a term for each, and your result has only one of them."
+    )
 
 
 def unsymmetric_hessian(e: Evidence) -> Finding | None:
@@ -132,6 +143,16 @@ def product_rule(e: Evidence) -> Finding | None:
         "But for a multiple of the function's value in each column, your result is off by a "
         "constant factor. Does each half of the product rule count exactly once?"
     )
+
+
+def flipped_entries(e: Evidence) -> Finding | None:
+    wrong = e.wrong.any(axis=0)
+    if not (e.rest_agrees and wrong.any() and e.vanishes(wrong * (e.claim + e.truth))):
+        return None
+    where = [display.position(i, wrong.shape) for i in np.flatnonzero(wrong).tolist()]
+    listed = ", ".join(where[:4]) + (f" and {len(where) - 4} more" if len(where) > 4 else "")
+    subject = f"Entry {listed} has" if len(where) == 1 else f"Entries {listed} have"
+    return Kind.SIGN, f"{subject} the wrong sign. The rest is right."
 
 
 def one_entry(e: Evidence) -> Finding | None:
@@ -214,8 +235,18 @@ def _unexplained(e: Evidence) -> Finding:
         hint += " is a term, a factor or a condition missing?"
     elif terms.has_curl(e):
         hint += " It is not the gradient of any function,"
-        hint += " so check transposes, axes and the order of products."
-    return Kind.MISMATCH, f"{hint} Work out one entry of this example by hand."
+        hint += " so look for a missing term, and check transposes, axes and the order of products."
+    return Kind.MISMATCH, f"{hint} Derive one entry on paper, and compare it with your formula."
+
+
+def _skew(e: Evidence, values: Array) -> bool:
+    """Whether `values` is a skew matrix times x: it changes at right angles to every move."""
+    if not (e.several and values.shape == e.points.shape and e.stands_out(values[P] - values[Q])):
+        return False
+    moves, changes = (np.reshape(a[1:] - a[0], (len(a) - 1, -1)) for a in (e.points, values))
+    noise = abs(moves) @ e.noise.ravel()
+    telling = (np.sum(abs(moves * changes), axis=1) > 100 * noise).any()
+    return bool(telling and (abs(np.sum(moves * changes, axis=1)) <= 4 * noise).all())
 
 
 def _square(stack: Array) -> bool:
@@ -224,6 +255,7 @@ def _square(stack: Array) -> bool:
 
 RULES = (
     zero,
+    truncated,
     multiple,
     transposed,
     symmetric_part,
@@ -231,10 +263,12 @@ RULES = (
     terms.named,
     chain_rule,
     terms.penalty,
+    flipped_entries,
     one_entry,
     terms.broadcast,
     scaled_rows,
     product_rule,
+    half_product,
     terms.constant,
     diagonal_only,
     elementwise,

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-PASSES, UNANSWERED = "passes", "not answered yet"
+PASSES, UNANSWERED, NOT_RUN = "passes", "not answered yet", "not run yet"
+ADVICE = {
+    NOT_RUN: "Run All stops at the first test that fails, so run the later cells yourself.",
+    UNANSWERED: "If you wrote an answer, remove its `raise NotImplementedError()` and rerun it.",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,20 +26,29 @@ class Progress:
 
     def _headline(self) -> str:
         passed = sum(state == PASSES for _, state in self.rows)
-        return f"{passed} of {len(self.rows)} visible tests pass."
+        states = {state.partition(":")[0] for _, state in self.rows}
+        advice = (sentence for state, sentence in ADVICE.items() if state in states)
+        return " ".join([f"{passed} of {len(self.rows)} visible tests pass.", *advice])
 
 
 def progress(tests: list[tuple[str, str]], namespace: Mapping[str, Any]) -> Progress:
     """Run each (question, test source) on a copy of the notebook's names."""
-    names = dict(namespace)
-    return Progress(tuple((question, _state(source, names)) for question, source in tests))
+    names, questions = dict(namespace), [question for question, _ in tests]
+    rows = ((_label(questions, k), _state(source, names)) for k, (_, source) in enumerate(tests))
+    return Progress(tuple(rows))
+
+
+def _label(questions: list[str], k: int) -> str:
+    question = questions[k]
+    place, count = questions[: k + 1].count(question), questions.count(question)
+    return f"{question} (test {place} of {count})" if count > 1 else question
 
 
 def _state(source: str, names: dict[str, Any]) -> str:
     try:
         exec(source, names)
     except NameError as error:
-        return f"{UNANSWERED}: run the cell that defines {error.name}"
+        return f"{NOT_RUN}: run the cell that defines {error.name}"
     except Exception as error:
         if isinstance(error.__cause__ or error, NotImplementedError):
             return UNANSWERED

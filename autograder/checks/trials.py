@@ -60,14 +60,18 @@ def _trial(judge: Judge, draw: Callable[[], Args], *named: object) -> None:
     for draws_left in reversed(range(DRAWS)):
         try:
             with blaming_the_question():
-                drawn = draw()
-                args = drawn if isinstance(drawn, tuple) else (drawn,)
+                args = as_args(draw())
                 with showing(args, *named):
                     judge(args)
             return
         except Inconclusive:
             if not draws_left:
                 raise
+
+
+def as_args(drawn: object) -> Args:
+    """A problem with one argument may return it bare."""
+    return drawn if isinstance(drawn, tuple) else (drawn,)
 
 
 @contextmanager
@@ -93,7 +97,8 @@ def blaming_the_question() -> Iterator[None]:
     except Exception as error:
         hint = (
             f"The check itself could not run ({type(error).__name__}: {error}). "
-            "That says nothing about your answer."
+            "That says nothing about your answer. In a notebook, run the set-up cells again: "
+            "a cell of your own may have reused one of their names."
         )
         raise undecided(Kind.QUESTION_ERROR, hint) from error
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import display
-from .answers import Answer, as_numbers, no_result
+from .answers import Answer, as_numbers, item_sizes, no_result
 from .arrays import EPS, Args, Array, Function, copies, is_float_array, largest, real
 from .mistakes import Mistakes, recognised
 from .trials import SIZES, Problem, Sizes, run_trials, verdict_of
 from .verdict import CheckFailed, Kind, Verdict, failed
-from .wording import Finding, near, scaled
+from .wording import TRUNCATED, Finding, near, scaled
 
 RTOL, ATOL = 1e-6, 1e-12
 UNEXPECTED = "Your result is not the expected one."
@@ -97,7 +97,7 @@ def _match(truth: Any, result: Any, answer: Answer, args: Args, within: Toleranc
     if result is None and truth is not None:
         raise no_result()
     if isinstance(truth, tuple):
-        for k, (part, given) in enumerate(zip(truth, _parts(result, len(truth)), strict=True)):
+        for k, (part, given) in enumerate(zip(truth, _parts(result, truth), strict=True)):
             try:
                 _match(part, given, answer, args, within)
             except CheckFailed as error:
@@ -110,10 +110,18 @@ def _match(truth: Any, result: Any, answer: Answer, args: Args, within: Toleranc
         _match_numbers(truth, result, answer, args, within)
 
 
-def _parts(result: Any, count: int) -> list[Any]:
+def _parts(result: Any, truth: Args) -> list[Any]:
     listed = result.ndim > 0 if isinstance(result, np.ndarray) else isinstance(result, tuple | list)
-    if not listed or len(result) != count:
-        raise failed(Kind.SHAPE, f"Your result should be a tuple of {count} values.")
+    got, wanted = item_sizes(result) if listed else [], item_sizes(truth)
+    # A vector may happen to have as many entries as the tuple has items.
+    vector = not isinstance(result, tuple) and set(got) == {1} and max(wanted, default=0) > 1
+    if not listed or len(result) != len(truth) or vector:
+        whole = "a pair" if len(truth) == 2 else f"a tuple of {len(truth)} values"
+        hint = f"Your result should be {whole}. Return each item, with commas between them."
+        raise failed(Kind.SHAPE, hint)
+    if wanted != got == wanted[::-1]:
+        hint = "The items of your result seem to be swapped. In what order are they asked for?"
+        raise failed(Kind.SHAPE, hint)
     return list(result)
 
 
@@ -148,6 +156,13 @@ def _pattern(claim: Array, truth: Array, slack: float, args: Args) -> Finding:
     wrong = np.flatnonzero(abs(claim - truth) > slack)
     if claim.ndim == 2 and claim.shape == truth.T.shape and largest(claim.T - truth) <= slack:
         return Kind.TRANSPOSE, "Your result is the transpose of the expected one."
+    if len(wrong) > 1 and claim.any() and (claim == np.trunc(truth)).all():
+        return Kind.TRUNCATED, TRUNCATED
+    if claim.ndim == 2 and largest(claim - truth[-1]) <= slack:
+        return Kind.MISMATCH, (
+            "Every row of your result is what the last should be. Did you store one array many "
+            "times? An update in place, such as `+=`, also changes what you stored before."
+        )
     ratio = float(np.sum(claim * truth) / np.sum(truth * truth))
     if ratio and largest(claim / ratio - truth) <= slack < 1e-3 * largest(truth):
         # Any number is a multiple of any other, so few numbers need a ratio that is no accident.

@@ -46,6 +46,7 @@ class Kind(StrEnum):
     NOT_SYMMETRIC = "not_symmetric", "gave a Hessian that is not symmetric"
     BROADCAST = "broadcast", "were off by one number across the entries"
     ZERO = "zero", "returned zeros"
+    TRUNCATED = "truncated", "stored fractions in an array of integers"
     MISMATCH = "mismatch", "gave wrong values of another kind"
 
     NOT_MINIMISER = "not_minimiser", "missed the minimum"

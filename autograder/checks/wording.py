@@ -8,6 +8,10 @@ from .verdict import Kind
 Finding = tuple[str, str]  # a kind and a hint
 
 COUNT = "That factor looks like a count: is it a mean or a sum, and how many terms contribute?"
+TRUNCATED = (
+    "Your entries are the right ones with their fractions cut off. An array of integers does that "
+    "to whatever is stored in it, so start from floats, such as `np.zeros` gives."
+)
 
 
 def near(a: float, b: float) -> bool:

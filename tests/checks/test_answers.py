@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from autograder import CheckFailed, Inconclusive, check_gradient, compare_gradient
+from autograder import CheckFailed, Inconclusive, check_gradient, compare_gradient, compare_jacobian
+from autograder.runner.values import pack, unpack
 from tests.checks import ridge
 from tests.checks.ridge import failure
 
@@ -39,6 +40,11 @@ def test_a_flat_answer_passes_where_x_is_a_column():
     assert compare_gradient(lambda x: x.T @ x, lambda x: 2 * x.ravel(), X[:, None]).status == "pass"
 
 
+def test_a_derivative_may_drop_its_axes_of_length_one():
+    assert compare_jacobian(lambda x: [x @ x], lambda x: 2 * x, X).status == "pass"
+    assert compare_jacobian(lambda x: [x @ x], lambda x: 2 * x[:, None], X).status == "fail"
+
+
 @pytest.mark.parametrize(
     ("result", "kind", "words"),
     [
@@ -46,6 +52,11 @@ def test_a_flat_answer_passes_where_x_is_a_column():
         ("2 * x", "not_numeric", "str"),
         (["2", "4", "6"], "not_numeric", "list"),
         ([2, [4, 6]], "not_numeric", "list"),
+        ([X[:2], 6], "not_numeric", "Join them"),
+        (np.linalg.lstsq(np.eye(3), X, rcond=None), "not_numeric", "`[0]`"),
+        ((x for x in X), "not_numeric", "`list(...)`"),
+        (unpack(pack(x for x in X)), "not_numeric", "of type generator"),
+        (2 * X[None], "shape", "`np.ravel(...)`"),
         (Agreeable(), "not_numeric", "Agreeable"),
         (2j * X, "not_numeric", "complex"),
         ([2, np.nan, 6], "not_finite", "NaN"),
@@ -89,6 +100,11 @@ def test_a_stand_in_reveals_no_line_of_the_test_that_wraps_it():
 def test_a_blank_answer_and_an_exit_have_their_kinds():
     assert failure(check_gradient, f, raising(NotImplementedError()), X).kind == "not_answered"
     assert failure(check_gradient, f, raising(SystemExit()), X).kind == "exception"
+
+
+def test_a_blank_answer_and_a_hidden_objective_get_a_next_step():
+    assert "run its cell again" in compare_gradient(f, raising(NotImplementedError()), X).hint
+    assert "run the set-up cells again" in compare_gradient(0, lambda x: 2 * x, X).hint
 
 
 def test_the_graders_own_signals_go_through():

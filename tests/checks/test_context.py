@@ -37,7 +37,7 @@ def test_every_call_has_its_role_even_during_a_diagnosis():
     failure(check_gradient, f, grad, ridge.problem)
     assert set(f.roles) == {"objective"}
     assert set(grad.roles) == {"derivative"}
-    assert grad.roles.total() <= 6
+    assert grad.roles.total() <= 7
     assert context.role.get() is None
 
 

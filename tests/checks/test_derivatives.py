@@ -164,7 +164,7 @@ def test_one_wrong_entry_in_a_thousand_is_found_as_cheaply(entry, factor):
     large = Large()
     factors = np.where(np.arange(1000) == entry, factor, 1)
     verdict = compare_gradient(large.f, lambda x: factors * large.grad(x), large.x)
-    assert verdict.kind == "one_entry"
+    assert verdict.kind == ("sign" if factor == -1 else "one_entry")
     assert f"[{entry}]" in verdict.hint
     assert large.evaluations <= 400
 

@@ -76,7 +76,17 @@ MISTAKES = [
     ((check_hessian, product, vectors), lambda w, a, b: np.outer(a, b), "not_symmetric", "mirror"),
     (RIDGE, lambda *a: np.r_[grad(*a)[:-1], 0], "one_entry", "[3]"),
     (RIDGE, lambda w, *data: 0 * w, "zero", "zeros"),
-    (RIDGE, lambda *a: np.sin(grad(*a)), "mismatch", "by hand"),
+    (RIDGE, lambda *a: np.sin(grad(*a)), "mismatch", "on paper"),
+    ((check_gradient, product, vectors), lambda w, a, b: a * (b @ w), "product_rule", "missing"),
+    (RIDGE, lambda *a: grad(*a) * np.r_[1, 1, 1, -1], "sign", "Entry [3] has the wrong sign"),
+    (
+        RIDGE_HESSIAN,
+        lambda *a: hess(*a) * np.outer([1, 1, 1, -1], [1, 1, 1, -1]),
+        "sign",
+        "Entries [0, 3], [1, 3], [2, 3], [3, 0] and 2 more have the wrong sign",
+    ),
+    (RIDGE, lambda *a: grad(*a).astype(int), "truncated", "array of integers"),
+    (SCORE, lambda w, X, y, c: X.T * y + c, "shape", "`*` take the place of a matrix product"),
     (FORM, lambda x, A: 2 * A @ x, "symmetric_assumed", "symmetric"),
     (FORM, lambda x, A: 2 * np.diag(A) * x, "elementwise_vs_matmul", "`@`"),
     (
@@ -122,6 +132,38 @@ def test_the_example_gives_the_input_and_both_values():
         "  [0]  3.375          3  differs",
         "  [1]     27          6  differs",
     ]
+
+
+def test_a_failure_with_no_diagnosis_is_shown_on_a_small_round_example():
+    verdict = failure(check_gradient, ridge.f, lambda *a: np.sin(grad(*a)), ridge.problem)
+    assert verdict.inputs.startswith("w = [0.1, -0.1]\nX = [[0.6, 0.1],")
+    assert len(verdict.table) == 3
+
+
+def test_the_first_example_stays_if_the_small_one_passes_or_cannot_be_drawn():
+    def answer(w, *data):
+        return grad(w, *data) if len(w) == 2 else np.sin(grad(w, *data))
+
+    def fussy(rng, n, d):
+        assert d > 2
+        return ridge.problem(rng, n, d)
+
+    for problem in (ridge.problem, fussy):
+        assert len(failure(check_gradient, ridge.f, answer, problem).table) == 5
+
+
+@pytest.mark.parametrize(
+    ("expected", "result", "words"),
+    [
+        (([1.5, -2.0], 2), np.array([1.5, -2.0]), "should be a pair"),
+        (([1.5, -2.0], 2), (2, [1.5, -2.0]), "swapped"),
+        (([1.5, -2.0], 2), (1.5, 2), "Look at item 1"),
+        ([1.5, -2.25, 3.0], [1, -2, 3], "array of integers"),
+        ([[8.0, 16.0], [4.0, 12.0]], [[4.0, 12.0]] * 2, "`+=`"),
+    ],
+)
+def test_a_slip_in_a_value_is_named(expected, result, words):
+    assert words in compare_value(expected, lambda: result).hint
 
 
 def test_a_term_that_is_flat_near_x_does_not_pass_for_a_constant():
