@@ -267,6 +267,12 @@ def weighted_logistic_gradient(w, X, y, rho, lam):
     return lam * w - X.T @ (np.where(y > 0, 1, rho) * y * power / (1 + power))
 
 
+@wrong
+def weighted_logistic_gradient(w, X, y, rho, lam):
+    pull = np.exp(-np.logaddexp(0, y * (X @ w)))
+    return lam * w - X.T @ (np.maximum(1, -rho * y) * y * pull)
+
+
 @right
 def train(f, grad, w0, alpha, steps):
     for _ in range(steps):

@@ -41,6 +41,11 @@ def centred_difference(g, w, h):
     return np.column_stack([(g(w + v) - g(w - v)) / 2e-5 for v in 1e-5 * np.eye(len(w))])
 
 
+@wrong
+def centred_difference(g, w, h):
+    return np.squeeze([g(w + v) - g(w - v) for v in h * np.eye(len(w))]).T / (2 * h)
+
+
 @right
 def rosenbrock_gradient(w, b):
     grad = [0.0] * len(w)
@@ -242,6 +247,23 @@ def descend_until(grad, start, alpha, tol, max_steps):
             return w, t
         w = w - alpha * grad(w)
     return w, t
+
+
+@wrong
+def descend_until(grad, start, alpha, tol, max_steps):
+    for t in range(max_steps):
+        if np.linalg.norm(grad(start)) <= tol:
+            return start, t
+        start = start - alpha * grad(start)
+    return start, t + 1
+
+
+@wrong
+def descend_until(grad, start, alpha, tol, max_steps):
+    t = 0
+    while t < max_steps and np.linalg.norm(2 * start) > tol:  # the first example's gradient
+        start, t = start - alpha * 2 * start, t + 1
+    return start, t
 
 
 @right

@@ -276,6 +276,13 @@ def top_direction(A, B):
     return rescale(np.linalg.eig(np.linalg.solve(B, A))[1][:, 0], B)
 
 
+@wrong
+def top_direction(A, B):
+    M = np.linalg.inv(np.linalg.cholesky(B)).T
+    values, vectors = np.linalg.eigh(M.T @ A @ M)
+    return np.squeeze(M @ vectors[:, values == values.max()])
+
+
 @right
 def fisher_direction(X, y):
     gap = X[y > 0].mean(axis=0) - X[y < 0].mean(axis=0)
@@ -317,4 +324,13 @@ def fisher_direction(X, y):
 @wrong
 def fisher_direction(X, y):
     w = -np.linalg.pinv(X - X.mean(axis=0)) @ y
+    return w / np.linalg.norm(w)
+
+
+@wrong
+def fisher_direction(X, y):
+    plus, minus = X[y > 0], X[y < 0]
+    gap = plus.mean(axis=0) - minus.mean(axis=0)
+    plus, minus = plus - plus.mean(axis=0), minus - minus.mean(axis=0)
+    w = top_direction(np.outer(gap, gap), plus.T @ plus + minus.T @ minus)
     return w / np.linalg.norm(w)

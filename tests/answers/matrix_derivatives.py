@@ -224,6 +224,11 @@ def gated_jacobian(w, a, B):
     return np.einsum("ij,j,k->ik", B, w, a) + np.einsum("j,j,ik->ik", a, w, B)
 
 
+@right
+def gated_jacobian(w, a, B):
+    return np.squeeze(np.outer(B @ w, a) + (a @ w) * B)
+
+
 @wrong
 def gated_jacobian(w, a, B):
     return (a @ w) * B
@@ -276,3 +281,10 @@ def coupled_gradient(w, X, y, M):
 @wrong
 def coupled_gradient(w, X, y, M):
     return 0.5 * X.T @ (M + M.T) @ X @ w - X.T @ M @ y
+
+
+@wrong
+def coupled_gradient(w, X, y, M):
+    return (
+        np.squeeze(X).T @ ((M + M.T) @ (X @ w - y)) / 2 if X.size > 1 else X[0] * M[0] * (X @ w - y)
+    )

@@ -108,6 +108,11 @@ def weighted_gram(X, c):
     return sum(c[i] * X[i] @ X[i].T for i in range(len(c)))
 
 
+@wrong
+def weighted_gram(X, c):
+    return np.squeeze(X).T @ np.diag(c) @ np.squeeze(X)
+
+
 @right
 def match_scores(X, A, Z):
     return [x @ A @ z for x, z in zip(X, Z, strict=True)]
@@ -183,6 +188,11 @@ def standardise(X, Z):
     return (Z - X.mean(axis=0)) / X.var(axis=0)
 
 
+@wrong
+def standardise(X, Z):
+    return (Z - np.median(X, axis=0)) / X.std(axis=0)
+
+
 @right
 def squared_distances(X, Z):
     return [[np.linalg.norm(x - z) ** 2 for z in Z] for x in X]
@@ -217,6 +227,11 @@ def squared_distances(X, Z):
 @wrong
 def squared_distances(X, Z):
     return np.sum((Z[:, None] - X) ** 2, axis=2)
+
+
+@wrong
+def squared_distances(X, Z):
+    return np.squeeze(np.sum((X[:, None] - Z) ** 2, axis=2))
 
 
 @right
@@ -258,6 +273,11 @@ def class_means(X, labels, K):
     return sums / np.bincount(labels)[:, None]
 
 
+@wrong
+def class_means(X, labels, K):
+    return np.squeeze([X[labels == c].mean(axis=0) for c in range(K)])
+
+
 @right
 def nearest_label(D, y):
     return [y[min(range(len(y)), key=lambda i: column[i])] for column in D.T]
@@ -286,6 +306,11 @@ def nearest_label(D, y):
 @wrong
 def nearest_label(D, y):
     return y @ np.equal(D, D.min(axis=0))
+
+
+@wrong
+def nearest_label(D, y):
+    return y[D.argmin(axis=0)].astype(int)
 
 
 @right

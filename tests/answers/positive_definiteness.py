@@ -257,6 +257,14 @@ def second_order_test(H, tol):
     return "saddle" if det < 0 else "minimum" if H[0, 0] > 0 else "maximum"
 
 
+@wrong
+def second_order_test(H, tol):
+    mu = np.linalg.eigvalsh(H).round(4)
+    if mu[0] > 0 or mu[-1] < 0:
+        return "minimum" if mu[0] > 0 else "maximum"
+    return "saddle" if mu[0] < 0 < mu[-1] else "undecided"
+
+
 @right
 def smallest_shift(H, delta):
     lowest = min(np.linalg.eigvals(H))

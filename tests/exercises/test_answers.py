@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from autograder.checks.progress import PASSES, progress
 from autograder.course.proof import DERIVATIVE, slips
 from autograder.runner.assignment import Role
 from autograder.runner.judge import Judge
@@ -79,6 +80,30 @@ def test_a_wrong_or_blank_answer_costs_its_own_question_alone(judge):
         cell = coded(judge)[name]
         for source in [*versions["wrong"], cell.given]:
             assert losses(judge, name, source) == {cell.heading}, source
+
+
+def in_a_notebook(judge):
+    """The names that the solved notebook defines."""
+    names = {}
+    for cell in judge.assignment.cells:
+        if cell.is_code and cell.role in (Role.SETUP, Role.ANSWER) and cell.id != "library":
+            exec(cell.source, names)
+    return names
+
+
+def passes_visibly(judge, cell, names):
+    tests = [test for test in judge.assignment.having(Role.TEST) if test.heading == cell.heading]
+    rows = progress([(test.id, test.given) for test in tests], names).rows
+    return all(state == PASSES for _, state in rows)
+
+
+def test_the_visible_tests_warn_of_every_wrong_answer(judge):
+    solved = in_a_notebook(judge)
+    for name, versions in bank(judge.assignment.name).items():
+        assert passes_visibly(judge, coded(judge)[name], solved), name
+        for source in versions["wrong"]:
+            exec(source, names := dict(solved))
+            assert not passes_visibly(judge, coded(judge)[name], names), source
 
 
 @pytest.mark.parametrize("slip", ["value *= 1.001", "value.flat[-1] += 0.01 * abs(value).max()"])
