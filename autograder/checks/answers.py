@@ -113,8 +113,6 @@ def item_sizes(items: Any) -> list[int]:
 
 def _not_numeric(result: Any) -> CheckFailed:
     name = type(result).__name__
-    if name == "Opaque":  # the grader's stand-in for an object that stayed in another process
-        name = result.kind
     hint = f"Your result (of type {name}) is not a number or an array of them."
     if name in ("generator", "map"):
         hint += " Collect its values with `list(...)`."

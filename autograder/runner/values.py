@@ -36,13 +36,10 @@ class Malformed(Exception):
 
 
 class Opaque:
-    """Stands for an object that is not plain data. It equals nothing."""
-
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
+    """Stands for an object that is not plain data. It equals nothing, and has its class's name."""
 
     def __repr__(self) -> str:
-        return f"<a {self.kind} object, which is not a number or an array>"
+        return f"<a {type(self).__name__} object, which is not a number or an array>"
 
     def __bool__(self) -> bool:
         raise TypeError(f"Expected True or False, but got {self!r}.")
@@ -116,7 +113,7 @@ def _unpack(packed: Any, function: Callable[[str], Function] | None, depth: int)
         case ["function", str(name)] if function:
             return function(name)
         case ["opaque", str(kind)]:
-            return Opaque(kind[:80])
+            return type(kind[:80], (Opaque,), {})()
     raise Malformed("not plain data")
 
 
