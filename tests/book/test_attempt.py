@@ -18,6 +18,8 @@ DEF = "def gradient(w):\n    "
         (DEF + "return -2 * w[...]", "fail", "sign"),
         (DEF + "return ...", "fail", "Replace each"),
         (DEF + "return 2 * (w", "fail", "SyntaxError on line 2"),
+        (DEF + "return 2w", "fail", "A product needs its sign"),
+        (DEF + "return −2 * w", "fail", "keyboard's own signs"),
         (DEF + "return 2 * v", "fail", "line 2: return 2 * v"),
         ("x = 1\nx / 0", "fail", "ZeroDivisionError on line 2"),
         ("import torch", "fail", "only NumPy"),

@@ -46,6 +46,7 @@ def test_each_mishap_gets_its_message_and_the_next_check_works(page, chapter):
         (RIGHT + ")", "fail", "SyntaxError on line 2"),
         ("def gradient(w):\n    return gradient(w)", "fail", "RecursionError"),
         ("print('<img src=x>')", "fail", "<img src=x>"),
+        ("input()", "fail", "EOFError"),
         ("while True: pass", "fail", "loop that never ends"),
     ]:
         assert check(box, code) == status
@@ -82,17 +83,48 @@ def test_python_loads_on_first_use_with_progress_and_can_be_tried_again(browser,
         page = context.new_page()
         page.goto(chapter)
         box = page.locator(".practice").first
-        box.locator("textarea").click()
+        box.locator("textarea").focus()
+        box.locator("summary").click()
         assert not [url for url in asked if "/python/" in url or "worker" in url]
 
         with context.expect_event("request", lambda request: request.url.endswith(".wasm")):
-            press(box, "Check")
+            box.locator("textarea").click()
+        press(box, "Check")
         page.wait_for_function("document.querySelector('progress').value > 0")
         expect(box.get_by_role("status")).to_have_text("Loading Python…")
         held[0].abort()
         assert verdict(box) == "inconclusive"
         context.unroute("**/*.wasm")
         assert check(box, RIGHT) == "pass"
+
+
+def test_python_starts_unasked_for_a_reader_who_has_practised(page, chapter):
+    page.goto(chapter)
+    assert check(page.locator(".practice").first, RIGHT) == "pass"
+    with page.expect_worker():
+        page.reload()
+
+
+def test_an_edit_withdraws_correct_and_leaves_a_hint(page, chapter):
+    page.goto(chapter)
+    box = page.locator(".practice").first
+    assert check(box, RIGHT) == "pass"
+    box.locator("textarea").press("0")
+    expect(box.get_by_role("status")).to_be_empty()
+    expect(page.locator(".solved")).to_have_count(0)
+    assert check(box, STARTER) == "fail"
+    box.locator("textarea").press("Backspace")
+    expect(box.get_by_role("status")).to_contain_text("Replace each")
+
+
+def test_python_starts_from_bytecode_and_the_rest_can_still_be_imported(page, chapter):
+    page.goto(chapter)
+    box = page.locator(".practice").first
+    code = """import fractions, inspect, numpy.fft, numpy.ma, numpy.polynomial, numpy.testing
+assert np.__file__.endswith(".pyc") and inspect.__file__.endswith(".pyc")
+np.testing.assert_allclose(np.fft.fft([1, 1]), [2, 0])
+"""
+    assert check(box, code + RIGHT) == "pass", box.inner_text()
 
 
 def test_the_keyboard_indents_and_is_never_trapped(page, chapter):

@@ -22,6 +22,11 @@ from autograder.checks import context
 
 FILE = "your code"
 MOST_PRINTED = 2000  # characters: a check calls a function hundreds of times
+# Mathematics typed as it is printed: what Python says of it, and what to do.
+NOTATION = {
+    "invalid decimal literal": "A product needs its sign: `2 * w`, or `A @ w` for matrices.",
+    "invalid character": "Use the keyboard's own signs: `-`, `*`, `** 2` and `A.T`.",
+}
 TOOLS = {"np": np, **{name: getattr(autograder, name) for name in autograder.__all__}}
 
 
@@ -81,6 +86,7 @@ def raised(error: BaseException) -> Verdict:
         message = f"there is no {error.name} here, only NumPy and the standard library"
     where = f" on line {line}" if line else ""
     hint = f"{type(error).__name__}{where}: {message}".rstrip(": .") + "."
+    hint += "".join(f" {advice}" for said, advice in NOTATION.items() if message.startswith(said))
     return Verdict(Status.FAIL, Kind.EXCEPTION, hint, linecache.getline(FILE, line).strip())
 
 

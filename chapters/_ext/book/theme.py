@@ -12,10 +12,7 @@ VENDORED = {
     "katex": ("katex", ["dist/katex.min.css", "LICENSE"]),
     "katex/fonts": ("katex", ["dist/fonts/*.woff2"]),
     "serif": ("@fontsource/source-serif-4", ["files/*-4-latin-[46]00-*.woff2", "LICENSE"]),
-    "python": (
-        "pyodide",
-        ["pyodide.mjs", "pyodide.asm.*", "pyodide-lock.json", "python_stdlib.zip", "package.json"],
-    ),
+    "python": ("pyodide", ["pyodide.mjs", "pyodide.asm.*", "pyodide-lock.json", "package.json"]),
 }
 
 

@@ -5,7 +5,16 @@ import { isReady, judge, progress, start } from "./python.js";
 import { showVerdict, showWaiting } from "./result.js";
 
 // Under the book's own address, since several books may share a host.
-const key = (box) => `${new URL(".", import.meta.url).pathname}${box.id}`;
+const BOOK = new URL(".", import.meta.url).pathname;
+const key = (box) => BOOK + box.id;
+
+function hasPractised() {
+  try {
+    return Object.keys(localStorage).some((name) => name.startsWith(BOOK));
+  } catch {
+    return false;
+  }
+}
 
 function recall(box) {
   try {
@@ -40,6 +49,7 @@ function enliven(box) {
     const verdict = await judge(mine.code, editor.dataset.check);
     if (pending !== mine) return;
     pending = null;
+    if (area.value !== mine.code && verdict.status === "pass") return check(); // edited meanwhile
     showVerdict(result, verdict);
     tick(verdict.status === "pass");
     save();
@@ -54,12 +64,20 @@ function enliven(box) {
     remember(box, null);
   }
 
+  // A hint stays while the reader acts on it, but "Correct." is true only of the code it judged.
+  function edited() {
+    if (result.dataset.verdict === "pass") showWaiting(result);
+    tick(false);
+    save();
+  }
+
   const { code, passed } = recall(box);
   area.value = code ?? area.defaultValue;
   tick(passed);
   makeEditor(area);
-  area.addEventListener("input", save);
-  area.addEventListener("beforeinput", start, { once: true }); // it loads while the reader types
+  area.addEventListener("input", edited);
+  // Python loads while the reader thinks. Not on focus, which someone tabbing past would give.
+  for (const sign of ["click", "beforeinput"]) area.addEventListener(sign, start, { once: true });
   area.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
@@ -70,4 +88,15 @@ function enliven(box) {
   editor.hidden = false;
 }
 
-document.querySelectorAll(".practice").forEach(enliven);
+const boxes = document.querySelectorAll(".practice");
+boxes.forEach(enliven);
+
+// Someone who has used a box in this book has Python in their cache, and will probably want it again.
+if (hasPractised()) {
+  const sight = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    sight.disconnect();
+    start();
+  });
+  boxes.forEach((box) => sight.observe(box));
+}

@@ -1,4 +1,4 @@
-// The page's one Python: started on first use, and replaced when it is stuck or has crashed.
+// The page's one Python: started when a reader turns to a box, and replaced when it is stuck or has crashed.
 
 const SECONDS = 5;
 const STUCK = {

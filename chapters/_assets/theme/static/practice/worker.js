@@ -24,13 +24,16 @@ function reportDownloads(total) {
 }
 
 async function start() {
-  const fresh = { cache: "no-cache" }; // these two change with the book
-  const { numpy, bytes } = await (await fetch(file("manifest.json"), fresh)).json();
-  reportDownloads(bytes);
-  const [python, library] = await Promise.all([
-    loadPyodide({ indexURL: file(""), packages: [file(numpy)] }),
-    fetch(file("library.zip"), fresh).then((response) => response.arrayBuffer()),
+  const fresh = (name) => fetch(file(name), { cache: "no-cache" }); // these change with the book
+  const download = async (name) => (await fresh(name)).arrayBuffer();
+  reportDownloads((await (await fresh("manifest.json")).json()).bytes);
+  const [python, numpy, library] = await Promise.all([
+    loadPyodide({ indexURL: file(""), stdin: () => null }),
+    download("numpy.zip"),
+    download("library.zip"),
   ]);
+  // Not loadPackage, which links every one of NumPy's extensions whether or not it is imported.
+  python.unpackArchive(numpy, "zip", { extractDir: python.pyimport("site").getsitepackages()[0] });
   python.unpackArchive(library, "zip");
   const judge = python.pyimport("attempt").judge_for_page;
   // NumPy imports some parts on first use, which should not count against the reader's time.
