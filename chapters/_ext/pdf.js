@@ -1,5 +1,6 @@
 // Given every page of the site in order, replace the open page's text with all of theirs.
 async (pages) => {
+  const LEFT_OUT = "details.quiet, .notebook, .headerlink, .editor, .toctree-wrapper, .katex-mathml";
   const prefixes = new Map(pages.map(({ address }, i) => [address, `page-${i}`]));
 
   // Ids and the short classes of formulas are unique only within a page, so each gets a prefix.
@@ -11,11 +12,15 @@ async (pages) => {
     const styles = source.querySelector("head style");
     styles.textContent = styles.textContent.replaceAll("#content", `#${id}`);
     article.append(styles, ...source.querySelector("main").children);
+    article.classList.toggle("subpage", source.querySelector("#contents .toctree-l2.current") !== null);
 
-    all("details.quiet, .notebook, .headerlink, .editor, .toctree-wrapper").forEach((part) => part.remove());
+    all(LEFT_OUT).forEach((part) => part.remove());
     all("details").forEach((fold) => (fold.open = true));
     all("[id]").forEach((part) => (part.id = `${id}-${part.id}`));
-    all("img").forEach((image) => (image.src = new URL(image.getAttribute("src"), address)));
+    for (const image of all("img")) {
+      image.src = new URL(image.getAttribute("src"), address);
+      image.loading = "eager";
+    }
     for (const link of all("a[href]")) {
       const [page, fragment] = new URL(link.getAttribute("href"), address).href.split("#");
       if (prefixes.has(page)) link.href = `#${prefixes.get(page)}${fragment ? `-${fragment}` : ""}`;
@@ -27,7 +32,7 @@ async (pages) => {
   const chapters = pages.map(chapter);
   chapters[0].querySelector("h1").textContent = "Introduction"; // the cover has its title
   const entry = (article) =>
-    `<li><a href="#${article.id}"><span>${article.querySelector("h1").innerHTML}</span>
+    `<li class="${article.className}"><a href="#${article.id}"><span>${article.querySelector("h1").innerHTML}</span>
      <span class="folio"></span></a></li>`;
   const front = document.createElement("article");
   document.title = document.querySelector(".bar .title").textContent;

@@ -49,7 +49,9 @@ def printed(page: Page) -> bytes:
 
 def number_contents(page: Page) -> None:
     """Chromium has no target-counter(), so print a draft and see where its bookmarks lead."""
+    page.evaluate("document.body.classList.add('draft')")
     draft = PdfReader(io.BytesIO(printed(page)))
+    page.evaluate("document.body.classList.remove('draft')")
     titles = [mark for mark in draft.outline if not isinstance(mark, list)]
     folios = page.locator(".contents .folio").all()
     for folio, title in zip(folios, titles[-len(folios) :], strict=True):

@@ -1,12 +1,15 @@
-"""The book as one document, tried on the specimen."""
+"""The book as one document."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+from unicodedata import normalize
 
 import pdf
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 LINKS = (
     """[...document.querySelectorAll("main a[href]")].map((link) => link.getAttribute("href"))"""
@@ -31,13 +34,26 @@ def test_the_bound_book_has_solutions_and_figures_but_no_machinery(page, specime
         expect(page.locator(link)).to_have_count(1)
 
 
-def test_the_contents_give_each_chapters_page(page, specimen):
-    pdf.bind(page, specimen)
+def test_the_contents_of_the_whole_book_lead_to_each_title(page, site):
+    def lines(sheets):
+        """Of each of these sheets, without spaces, which a PDF does not keep faithfully."""
+        document = page.pdf(prefer_css_page_size=True, page_ranges=",".join(sheets))
+        texts = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(document)).pages]
+        return [
+            ["".join(normalize("NFKC", line).split()) for line in text.splitlines()]
+            for text in texts
+        ]
+
+    page.set_default_timeout(0)
+    pdf.bind(page, site)
     pdf.number_contents(page)
-    document = page.pdf(prefer_css_page_size=True).decode("latin-1")
-    sheets = re.findall(r"(\d+) 0 obj\n<</Type /Page\b", document)
-    starts = [re.search(rf"/page-{i} \[(\d+) 0 R", document)[1] for i in range(3)]
-    expect(page.locator(".folio")).to_have_text([str(sheets.index(s) + 1) for s in starts])
+    folios = page.locator(".folio").all_text_contents()
+    contents, *openings = lines(["2", *folios])  # only these, since drawing a sheet is slow
+    _, heading, *entries = contents  # a sheet's number is drawn first
+    assert heading == "Contents" and len(entries) == page.locator("article[id]").count()
+    for entry, (number, *text) in zip(entries, openings, strict=True):
+        title = entry.rstrip("0123456789")
+        assert entry == title + number and "".join(text).startswith(title)
 
 
 def test_the_file_has_bookmarks(specimen, tmp_path):
