@@ -1,6 +1,6 @@
 """What a build publishes, and what it may and may not keep from the build before."""
 
-from book.execution import fingerprint
+from book.rebuilds import fingerprint
 
 COUNTED = """```{code-cell}
 from companion.answer import ANSWER

@@ -18,6 +18,10 @@ SETTLE = """async () => {
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
 }"""
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
+LOAD_IMAGES = """Promise.all([...document.images].map((image) => {
+  image.loading = "eager";
+  return image.decode();  // rejects if it is broken
+}))"""
 WEIGHT = """performance.getEntries()
   .filter((entry) => entry.decodedBodySize && !entry.name.includes("/_images/"))
   .reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
@@ -51,7 +55,7 @@ def test_page_in_the_browser(page, serve, site, address):
     page.evaluate(UNFOLD)
     page.evaluate(SETTLE)
     assert 0 < page.evaluate(WEIGHT) <= BUDGET
-    assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+    page.evaluate(LOAD_IMAGES)
     unrendered = re.findall(
         r".{0,30}(?:\\[a-zA-Z]+|[_^]\{|\$\$|\{[a-z:]+\}).{0,30}", page.evaluate(PROSE)
     )

@@ -23,9 +23,29 @@ def test_search_finds_a_section_and_leads_to_it(page, chapter):
     page.get_by_role("searchbox").fill("quadratic forms")
     page.keyboard.press("Enter")
     result = page.locator("ul.search li", has=page.get_by_role("link", name="Quadratic forms"))
+    page.wait_for_load_state("networkidle")
     expect(result).to_contain_text("The answer is 42")
     result.get_by_role("link").click()
     expect(page).to_have_url(f"{chapter}#quadratic-forms")
+
+
+def test_search_leads_to_the_section_that_has_the_words(page, serve, site):
+    page.goto(serve(site) + "search.html?q=cholesky")
+    page.locator("ul.search a[href*='positive-definiteness.html#cholesky']").wait_for()
+    page.goto(serve(site) + "search.html?q=xylophone")
+    expect(page.locator(".search-summary")).to_have_text("No page has all of those words.")
+
+
+def test_a_far_figure_is_not_loaded_but_its_place_is_kept(page, serve, site):
+    page.set_viewport_size(PHONE)
+    page.goto(serve(site) + "chapters/matrix-derivatives.html")
+    image = page.locator("figure img:visible").last
+    assert image.evaluate("(image) => image.naturalWidth") == 0
+    kept = image.bounding_box()
+    image.scroll_into_view_if_needed()
+    expect(image).to_have_js_property("complete", True)
+    shape = image.evaluate("(image) => image.naturalHeight / image.naturalWidth")
+    assert kept["height"] == pytest.approx(shape * kept["width"], abs=2)
 
 
 def test_the_menu_and_solutions_open_without_javascript(browser, chapter):
@@ -46,7 +66,7 @@ def test_folds_say_what_they_hold(page, chapter):
         ["Numerical check", "Plotting code", "Hint", "Solution", "Numerical check", "Solution"]
     )
     expect(page.locator("details[open]")).to_have_count(0)
-    expect(page.get_by_alt_text("A parabola")).to_be_visible()
+    expect(page.locator("figure")).to_be_visible()
 
 
 def test_printing_unfolds_solutions_but_not_code(page, chapter):

@@ -11,9 +11,11 @@ from . import (
     folds,
     formulas,
     guards,
+    images,
     live,
     notebooks,
     practice,
+    rebuilds,
     runtime,
     sources,
     theme,
@@ -22,6 +24,7 @@ from . import (
 
 MODULES = (
     sources,
+    rebuilds,
     execution,
     guards,
     alone,
@@ -32,6 +35,7 @@ MODULES = (
     live,
     formulas,
     notebooks,
+    images,
     weight,
     theme,
     runtime,

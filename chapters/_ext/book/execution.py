@@ -1,62 +1,14 @@
-"""Run the pages' code, and decide which pages to run again.
-
-Sphinx reruns a page when its text changes. It must also do so when code that the page imports
-has changed, and after a failure, or else a second build would pass by skipping the bad page.
-"""
+"""Run the pages' code, several pages at once."""
 
 import gc
-import hashlib
-import json
 import os
 import re
-from pathlib import Path
 
 from jupyter_client.manager import AsyncKernelManager
 from myst_nb.core.execute.inline import ModifiedNotebookClient
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx_proof.domain import ProofDomain
-
-INPUTS = (
-    "autograder/__init__.py",
-    "autograder/checks/**/*",
-    "chapters/_ext/**/*",
-    "chapters/companion/**/*",
-    "requirements.lock",
-)
-
-
-def fingerprint(root: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(path for pattern in INPUTS for path in root.glob(pattern)):
-        if path.is_file() and "__pycache__" not in path.parts:
-            digest.update(bytes(path.relative_to(root)) + b"\0" + path.read_bytes())
-    return digest.hexdigest()
-
-
-class Ledger:
-    """For each page that was part of a clean build, the fingerprint of the code it ran with."""
-
-    def __init__(self, app: Sphinx) -> None:
-        self.path = Path(app.doctreedir, "passed.json")
-        self.current = fingerprint(Path(app.srcdir))
-        self.passed: dict[str, str] = {}
-        if self.path.exists():
-            self.passed = json.loads(self.path.read_text())
-
-    def outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
-        return [page for page in env.found_docs if self.passed.get(page) != self.current]
-
-    def forget(self, app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-        self.save({page: code for page, code in self.passed.items() if page not in pages})
-
-    def record(self, app: Sphinx, error: Exception | None) -> None:
-        if error is None and not app._warncount:
-            self.save(dict.fromkeys(app.env.found_docs, self.current))
-
-    def save(self, passed: dict[str, str]) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(json.dumps(passed))
 
 
 class EncryptedKernel(AsyncKernelManager):
@@ -79,20 +31,13 @@ def run_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> Non
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
-    """An edit can renumber or remove something that an unchanged page refers to."""
+def write_in_series(app: Sphinx, env: BuildEnvironment) -> None:
     app.parallel = 1  # there is one connection to KaTeX
-    Path(app.outdir, "searchindex.js").unlink(missing_ok=True)  # it keeps words that have gone
-    return env.found_docs
 
 
 def setup(app: Sphinx) -> None:
     ModifiedNotebookClient.kernel_manager_class = EncryptedKernel
     gc.set_threshold(200_000)  # each {numref} unpickles a page, mostly in garbage collection
-    ledger = Ledger(app)
-    app.connect("env-get-outdated", ledger.outdated)
-    app.connect("env-before-read-docs", ledger.forget)
-    app.connect("build-finished", ledger.record, priority=900)
     app.connect("source-read", run_removed_cells)
     app.connect("env-before-read-docs", run_in_parallel)
-    app.connect("env-updated", write_every_page)
+    app.connect("env-updated", write_in_series)
