@@ -15,10 +15,12 @@ from autograder.course.errors import Refusal
 
 FOLDER = "chapters/assignments/"
 FRAME = ("library", "hand-in", "progress")  # cells that mean something only in a notebook
-INVITATION = (
-    "```{note}\nThis page is for reading. To work on the assignment, download its notebook and "
-    "open it in Jupyter, VS Code or Colab. It needs only NumPy and Matplotlib.\n```"
-)
+INVITATION = """\
+:::{{note}}
+This page is for reading. To work on the assignment,
+<a href="{name}.ipynb" download>download its notebook</a> and open it in Jupyter, VS Code or Colab.
+It needs only NumPy and Matplotlib.
+:::"""
 
 
 def exercise_file(app: Sphinx, page: str) -> Path:
@@ -43,7 +45,7 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
     kept_notebook(app, page).parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, kept_notebook(app, page))
     opening, *rest = blocks(notebook)
-    source[0] = "\n\n".join([opening, INVITATION, *rest])
+    source[0] = "\n\n".join([opening, INVITATION.format(name=Path(page).name), *rest])
 
 
 def blocks(notebook: Any) -> Iterator[str]:

@@ -15,8 +15,9 @@ def tags(cell: nodes.Element) -> list[str]:
     return list(cell["cell_metadata"].get("tags", []))
 
 
-def checked_labels(cell: nodes.Element) -> list[str]:
-    return [tag.removeprefix("checks:") for tag in tags(cell) if tag.startswith("checks:")]
+def tagged(cell: nodes.Element, kind: str) -> list[str]:
+    """The NAME of each of the cell's tags that reads KIND:NAME."""
+    return [tag.removeprefix(f"{kind}:") for tag in tags(cell) if tag.startswith(f"{kind}:")]
 
 
 def source(cell: nodes.Element) -> str:

@@ -4,7 +4,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
-from .cells import checked_labels, code_cells
+from .cells import code_cells, source, tagged
 
 
 class details(nodes.General, nodes.Element):
@@ -19,13 +19,19 @@ def code_fold(title: str, parts: list[nodes.Node], kind: str = "code") -> detail
     return details("", summary(text=title), *parts, classes=["quiet", kind])
 
 
+def code_title(cell: nodes.Element) -> str:
+    if cell.next_node(nodes.image):
+        return "Plotting code"
+    return "Set-up code" if source(cell).startswith(("import ", "from ")) else "Code"
+
+
 def fold_cells(app: Sphinx, page: nodes.document) -> None:
     for cell in code_cells(page):
         mode = cell.attributes.pop("hide_mode", None)  # or MyST-NB would fold it too
         code = [part for part in cell.children if is_input(part)]
         output = [part for part in cell.children if not is_input(part)]
-        title = "Plotting code" if cell.next_node(nodes.image) else "Code"
-        if checked_labels(cell):
+        title = code_title(cell)
+        if tagged(cell, "checks"):
             cell[:] = [code_fold("Numerical check", code + output, "check")]
         elif mode == "input" and code:
             cell[:] = [*output, code_fold(title, code)]

@@ -9,7 +9,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
-from .cells import checked_labels, code_cells, source, tags
+from .cells import code_cells, source, tagged, tags
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def can_fail(code: str) -> bool:
 
 
 def unchecked_results(page: nodes.document) -> Breaches:
-    checked = {label for cell in code_cells(page) for label in checked_labels(cell)}
+    checked = {label for cell in code_cells(page) for label in tagged(cell, "checks")}
     answers = [node for node in exercises(page) if "conceptual" not in node["classes"]]
     for node in identities(page) + answers:
         if (label := node["label"]) not in checked:
@@ -47,7 +47,7 @@ def unchecked_results(page: nodes.document) -> Breaches:
 def hollow_checks(page: nodes.document) -> Breaches:
     known = {node["label"] for node in identities(page) + exercises(page)}
     for cell in code_cells(page):
-        labels = checked_labels(cell)
+        labels = tagged(cell, "checks")
         for label in labels:
             if label not in known:
                 yield cell, f"checks:{label} names no equation or exercise on this page"

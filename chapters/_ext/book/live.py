@@ -4,7 +4,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from .cells import code_cells, tags
+from .cells import code_cells, tagged
 from .theme import ROOT
 
 logger = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ FIGURES = ROOT / "chapters/_assets/theme/static/live/figures"
 def mark_figures(app: Sphinx, page: nodes.document) -> None:
     known = sorted(path.stem for path in FIGURES.glob("*.js"))
     for cell in code_cells(page):
-        for name in [tag.removeprefix("live:") for tag in tags(cell) if tag.startswith("live:")]:
+        for name in tagged(cell, "live"):
             figure = cell.next_node(nodes.figure)
             if name not in known:
                 logger.warning(f"live:{name} is none of {', '.join(known)}", location=cell)
