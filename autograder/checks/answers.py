@@ -146,7 +146,9 @@ def _describe(error: BaseException) -> str:
     headline = next(line for line in lines if not line.startswith(" "))
     message = headline.partition(": ")[2].strip()[:300]
     sentence = f"Your function raised {name}" + (f": {message}" if message else "")
-    return f"{sentence.rstrip('.')}.{_line(error)}"
+    is_caret = "bitwise_xor" in message or "for ^:" in message
+    advice = " In Python a power is `**`, not `^`." if is_caret else ""
+    return f"{sentence.rstrip('.')}.{advice}{_line(error)}"
 
 
 def _line(error: BaseException) -> str:

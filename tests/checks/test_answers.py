@@ -165,3 +165,8 @@ def test_a_check_is_silent(capfd):
     with warnings.catch_warnings(action="error"), np.errstate(all="raise"):
         assert check_gradient(f, noisy, X) is None
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("x", [2.0, np.ones(2)])
+def test_a_caret_for_a_power_is_named(x):
+    assert "`**`" in compare_gradient(lambda w: np.sum(w**3) / 3, lambda w: w ^ 2, x).hint
