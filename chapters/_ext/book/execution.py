@@ -37,7 +37,7 @@ def write_in_series(app: Sphinx, env: BuildEnvironment) -> None:
 
 def setup(app: Sphinx) -> None:
     ModifiedNotebookClient.kernel_manager_class = EncryptedKernel
-    gc.set_threshold(200_000)  # each {numref} unpickles a page, mostly in garbage collection
+    gc.set_threshold(200_000)  # loading a page's tree is otherwise mostly garbage collection
     app.connect("source-read", run_removed_cells)
     app.connect("env-before-read-docs", run_in_parallel)
     app.connect("env-updated", write_in_series)
