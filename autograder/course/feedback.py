@@ -59,9 +59,8 @@ class Returns:
     def keep(self, result: Result, sheet: Sheet, submitted: Path) -> None:
         marked = self.course.path("autograded", self.name, sheet.student)
         write_whole(marked / f"{self.notebook.name}.ipynb", autograded(result, self.notebook))
-        write_whole(
-            self._result_file(sheet), msgspec.json.encode(replace(result, tests=self.tests))
-        )
+        stamped = replace(result, tests=self.tests)
+        write_whole(self._result_file(sheet), msgspec.json.encode(stamped))
         for name, content in self.notebook.data.items():
             if name.lower().endswith(PICTURES):
                 write_whole(marked / name, content)

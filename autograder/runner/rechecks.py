@@ -9,6 +9,7 @@ from .program import AS_RUN
 from .result import Outcome
 
 SETTLED = ("", "stopped", "unanswered")  # kinds of outcome that no other reading would change
+ONLY_ON_COPIES = "Your function changes or returns an argument, and passes only if it gets a copy."
 
 
 def rechecked(first: Examination, memos: Memos) -> dict[str, Outcome]:
@@ -21,13 +22,13 @@ def rechecked(first: Examination, memos: Memos) -> dict[str, Outcome]:
 
 
 def _with_shared_arguments(first: Examination, memos: Memos) -> dict[str, Outcome]:
-    """A pass on copies must hold when changes reach the test, which may be asking for none."""
+    """A pass on copies may not hold on the test's own arguments. Did it mean to ask for that?"""
     outcomes = {}
     for test, record in first.records.items():
-        if record.touched_arguments and first.outcomes[test].score:
+        if record.touched_arguments and (score := first.outcomes[test].score):
             again = _again(first, [test], memos, first.reading, shared=test).outcomes[test]
-            if again.score is not None and again.score < (first.outcomes[test].score or 0):
-                outcomes[test] = again
+            if (again.score or 0) < score:
+                outcomes[test] = Outcome(None, "doubt", ONLY_ON_COPIES)
     return outcomes
 
 

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import warnings
 from contextlib import nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -23,7 +22,7 @@ from .scopes import Scopes
 from .sharing import alias
 from .surroundings import Printout, Unavailable
 from .tracing import Tracer
-from .values import exception_of, failure_of, pack, unpack
+from .values import Function, exception_of, failure_of, pack, unpack
 
 # One thread, the same order every time, and no window.
 NUMERICS = {
@@ -82,7 +81,7 @@ class Worker:
 
     def call(self, request: Call) -> Returned:
         function = self.lookup(request.name)
-        args, kwargs = unpack(request.arguments, lambda name: partial(self.call_judge, name))
+        args, kwargs = unpack(request.arguments, self.judges_function)
         arguments = [*args, *kwargs.values()]
         before = pack(arguments)
         tracer = Tracer(args[0]) if request.traced and args else None
@@ -103,12 +102,17 @@ class Worker:
             arguments=after if request.shared and after != before else None,
         )
 
-    def call_judge(self, handle: str, /, *args: Any, **kwargs: Any) -> Any:
-        self.channel.send(Call("", handle, pack((args, kwargs))))
-        reply = self.serve()
-        if reply.error:
-            raise exception_of(reply.error)
-        return unpack(reply.value)
+    def judges_function(self, handle: str) -> Function:
+        """A plain function, so that it can be copied and named as the test's own could."""
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            self.channel.send(Call("", handle, pack((args, kwargs))))
+            reply = self.serve()
+            if reply.error:
+                raise exception_of(reply.error)
+            return unpack(reply.value)
+
+        return function
 
 
 def warm_up() -> None:

@@ -112,3 +112,23 @@ def test_a_derivative_that_is_nearly_right_loses_marks(judge, slip):
         if DERIVATIVE.search(name):
             source = cell.source + NEARLY.format(name=name, slip=slip)
             assert losses(judge, name, source) == {cell.heading}, name
+
+
+SCRIBBLING = """
+def _scribbling(function):
+    def scribbling(*args):
+        value = copy.deepcopy(function(*copy.deepcopy(args)))
+        for array in args:
+            if isinstance(array, np.ndarray):
+                array.fill(7)
+        return value
+
+    return scribbling
+
+import copy
+{name} = _scribbling({name})"""
+
+
+def test_a_right_answer_that_then_changes_its_arguments_keeps_every_mark(judge):
+    for name, cell in coded(judge).items():
+        assert losses(judge, name, cell.source + SCRIBBLING.format(name=name)) == set(), name

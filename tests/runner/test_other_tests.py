@@ -131,8 +131,9 @@ COPY = "def f(x): return x.copy()"
         ),
     ],
 )
-def test_a_test_sees_what_a_function_does_to_its_arguments(score, test, solution, answer, expected):
-    assert score(test, solution, answer, [NUMPY]) == plainly(NUMPY, answer, test) == expected
+def test_what_passes_only_on_copies_needs_review(score, test, solution, answer, expected):
+    assert plainly(NUMPY, answer, test) == expected
+    assert score(test, solution, answer, [NUMPY]) == (expected or None)
 
 
 def test_changing_an_argument_to_suit_a_wrong_result_earns_nothing(score):
