@@ -12,7 +12,7 @@ from ..derivation import HYPOTHESIS, MAX_READINGS, Step, judge_steps
 from ..equations import Equation, Memo, readings
 from ..evaluation.terms import Meter
 from ..forms import HAS_DERIVATIVE, REPEATS, has_indices
-from ..symbols import Symbols
+from ..symbols import Symbols, base_of
 from ..text.statements import Chain, chains, claims
 from ..text.tokens import text_of
 from ..tree import Node, Unread, name, nodes, number, rewritten
@@ -127,15 +127,22 @@ class Work:
         """Whether the line offers its value as the milestone, and nothing else is offered."""
         if self.asks(line, goal):
             return True
-        if self._is_shorthand(line) or self._is_coincidence(line, goal):
+        if self._names_something_else(line, goal) or self._is_coincidence(line, goal):
             return False
         return self.is_about(line, goal) or not any(
             self._is_rival(other, line, goal) for other in self.lines if other is not line
         )
 
+    def _names_something_else(self, line: Line, goal: Goal) -> bool:
+        """As in M = …, where nothing says that M is what was asked for. ŵ may stand for w."""
+        if not (key := self.names.get(line)) or self.is_about(line, goal):
+            return False
+        is_name = goal.question.op in ("name", "call")
+        return not (is_name and base_of(key) == base_of(goal.question.args[0]))
+
     def _is_shorthand(self, line: Line) -> bool:
         """As in "let c = 4‖w‖², so H = cI": a new name that other lines build on."""
-        if not (key := self.names.get(line)) or line.is_inner:
+        if not (key := self.names.get(line)):
             return False
         others = (other for other in self.lines if other is not line and not other.is_mention)
         ends = (self.at(other, len(other.chain) - 1, self.goals[0]).tree for other in others)
