@@ -23,7 +23,7 @@ from .derivation import (
     require,
     verdict_of,
 )
-from .equations import Equation, Memo, head_of, prepared, readings
+from .equations import Equation, head_of, prepared, readings
 from .evaluation.terms import Meter, Misfit
 from .forms import Form, read_form
 from .given import GivenError
@@ -194,7 +194,7 @@ def read_goal(given: str, result: str, form: str = "") -> Goal:
         raise GivenError(f"In the result `{result[:80]}`: {error}.") from None
 
 
-def match(parse: Parse, value: Node, goal: Goal, symbols: Symbols, memo: Memo) -> Match:
+def match(parse: Parse, value: Node, goal: Goal, symbols: Symbols) -> Match:
     """Whether an expression has `value` on some fair reading. Free indices may be any letters.
 
     A reading on which it is also finished comes first: dWᵀW may be d(WᵀW), or (dW)ᵀW.
@@ -203,8 +203,7 @@ def match(parse: Parse, value: Node, goal: Goal, symbols: Symbols, memo: Memo) -
     for reading in readings(symbols, Meter(), MAX_READINGS):
         if any(one.is_equal for one in found) and not is_in_form(parse, goal, reading):
             continue
-        # On another reading, the same tree may mean something else.
-        for one in _matches(parse, value, goal, reading, {} if reading.picks else memo):
+        for one in _matches(parse, value, goal, reading):
             if reading.is_fair and one.is_equal and not unfinished(one, goal):
                 return one
             if reading.is_fair and not (found and isinstance(one.cause, Unread)):
@@ -226,9 +225,7 @@ def is_in_form(parse: Parse, goal: Goal, reading: Reading) -> bool:
     return False
 
 
-def _matches(
-    parse: Parse, value: Node, goal: Goal, reading: Reading, memo: Memo
-) -> Iterator[Match]:
+def _matches(parse: Parse, value: Node, goal: Goal, reading: Reading) -> Iterator[Match]:
     """Two free indices may stand in either order, unless they are the model's own letters."""
 
     def is_guess() -> bool:
@@ -249,7 +246,7 @@ def _matches(
     is_renamed = len(letters) == 2 and letters != _free(value, reading)
     for order in [letters, letters[::-1]] if is_renamed else [letters]:
         try:
-            equation = Equation(reading, whole(value, reading), _stacked(tree, order), memo)
+            equation = Equation(reading, whole(value, reading), _stacked(tree, order))
             is_equal = _is_equal(equation, goal)
         except (Misfit, Unread, RecursionError) as error:
             yield failed(error, tree, len(letters))
@@ -342,9 +339,7 @@ def _answer(found: list[Chain], goal: Goal, symbols: Symbols) -> Match:
         is_equal = bool(last.is_equal)
         return is_equal and not unfinished(last, goal), is_equal, asks(chain, goal, symbols)
 
-    ends = (
-        (chain, match(parser(chain[-1]), goal.model, goal, symbols, {})) for chain in found[::-1]
-    )
+    ends = ((chain, match(parser(chain[-1]), goal.model, goal, symbols)) for chain in found[::-1])
     return max(ends, key=rank)[1]
 
 
@@ -408,6 +403,7 @@ def diagnosis(found: Match, goal: Goal) -> Diagnosis:
     if goal.is_label:
         model = whole(goal.model, reading)
         reading.symbols.definitions["answer"] = Definition("answer", (), (), (), model)
+        reading.symbols.forget()  # another milestone's answer
         left = node("name", "answer")
     if isinstance(cause, Equation):
         return diagnose(cause.edited(0, left), goal.supposing)

@@ -57,6 +57,32 @@ class Compiler:
         self.is_piecewise = False  # so that a few samples may all miss one piece
 
     def __call__(self, tree: Node) -> Term:
+        """A tree that means the same wherever it stands is compiled once for a text."""
+        if self.parameters or self.moved:
+            return self._compiled(tree)
+        key, known = (tree, *self.symbols.targets), self.symbols.terms
+        if key not in known:
+            choices, sizes = self.reading.count, len(self.unknown)
+            was_piecewise, self.is_piecewise = self.is_piecewise, False
+            try:
+                term = self._compiled(tree)
+            finally:
+                is_piecewise, self.is_piecewise = (
+                    self.is_piecewise,
+                    self.is_piecewise or was_piecewise,
+                )
+            if (
+                self.reading.count > choices
+                or not all(size.values for size in self.unknown[sizes:])
+                or not all(isinstance(used, str) for used in term.uses)
+            ):
+                return term
+            known[key] = binding.remembered(term), is_piecewise
+        term, is_piecewise = known[key]
+        self.is_piecewise |= is_piecewise
+        return term
+
+    def _compiled(self, tree: Node) -> Term:
         self.reading.meter.spend(2 * CALL)
         self.depth += 1
         try:
@@ -491,7 +517,7 @@ class Compiler:
             moved = {whole if known.indices else self.reading.meaning(known): key}
         elif isinstance(key, str):
             whole = name(key)
-            self.symbols.targets.append(key)
+            self.symbols.targets += [key] * (key not in self.symbols.targets)
         else:
             key, moved = target, {target: target}
         if self.moved and not moved:

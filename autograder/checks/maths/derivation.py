@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..hints.wording import diagnosing
 from ..verdict import CheckFailed, Inconclusive, Kind, Row, Status, Verdict, undecided
 from .compiler import InDefinition
 from .equations import Equation, body_of, conditions, head_of, prepared, readings
@@ -301,6 +302,8 @@ def _cross(
         return _undecided(reason, sides)
     if _is_update(*sides):
         return _undecided("it looks like an update, not an equation", sides)
+    if not diagnosing.get():
+        return Step(Status.FAIL, Kind.MISMATCH)
     if isinstance(cause, Misfit):
         return _step(Status.FAIL, *diagnose_shapes(reading, *sides, cause), sides)
     supposing = bool(reading.symbols.conditions)

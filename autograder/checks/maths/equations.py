@@ -128,7 +128,7 @@ def _solved(symbols: Symbols, place: int) -> Draw:
     Data move as well as unknowns, so that there are solutions, and none of them is special.
     """
     if (place, True) not in symbols.draws:
-        start, equations = symbols.draw(place), conditions(symbols, Meter())
+        start, equations = symbols.draw(place), conditions(symbols.for_one_text(), Meter())
         used = [*dict.fromkeys(key for equation in equations for key in equation.variables)]
         fixed = DISCRETE | {"invertible"}
         keys = [key for key in used if not symbols.variables[key].properties & fixed] or used

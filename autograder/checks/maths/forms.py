@@ -100,7 +100,12 @@ def written_out(tree: Node, reading: Reading) -> Node:
         values = dict(zip(map(name, known.parameters), found.args[1:], strict=False))
         return written_out(rewritten(body, values.get), reading)
 
-    return rewritten(tree, formula)
+    if tree in symbols.formulas:
+        return symbols.formulas[tree]
+    choices, full = reading.count, rewritten(tree, formula)
+    if reading.count == choices:  # so it is the same on every reading
+        symbols.formulas[tree] = full
+    return full
 
 
 def has_indices(tree: Node) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .evaluation.draws import Draw, Variable
-from .evaluation.terms import Size
+from .evaluation.terms import Size, Term
 from .text.atoms import atoms
 from .text.statements import Claim
 from .text.tokens import Token, Tokens, split, text_of
@@ -38,7 +38,10 @@ class Symbols:
     targets: list[str] = field(default_factory=list)  # variables that the text differentiates by
     varying: set[str] = field(default_factory=set)  # and those whose differentials it writes
     draws: dict[tuple[int, bool], Draw] = field(default_factory=dict)  # with conditions, or not
-    parses: dict[Any, Any] = field(default_factory=dict)  # kept by readings, until a name is added
+    # What has been worked out for one text. It holds until a name is added.
+    parses: dict[Any, Any] = field(default_factory=dict)
+    terms: dict[Any, tuple[Term, bool]] = field(default_factory=dict)
+    formulas: dict[Node, Node] = field(default_factory=dict)  # with defined names written out
 
     def __contains__(self, key: str) -> bool:
         return key in self.variables or key in self.definitions or key in self.sizes
@@ -47,13 +50,17 @@ class Symbols:
         """A copy that can take a text's own definitions."""
         other = copy.copy(self)
         other.definitions, other.letters = dict(self.definitions), set(self.letters)
-        other.targets, other.varying, other.parses = [], set(), {}
+        other.targets, other.varying = [], set()
+        other.forget()
         return other
 
     def define(self, definition: Definition) -> None:
         self.definitions[definition.key] = definition
         self.letters.add(base_of(definition.key))
-        self.parses = {}
+        self.forget()
+
+    def forget(self) -> None:
+        self.parses, self.terms, self.formulas = {}, {}, {}
 
     def parameters(self) -> Iterator[str]:
         return (key for known in self.definitions.values() for key in known.parameters)

@@ -10,7 +10,7 @@ import numpy as np
 from ...numerical.arrays import Array
 from ...numerical.differences import richardson, step_sequence
 from ..tree import Unread
-from .terms import Point, Size, Term
+from .terms import Point, Size, Term, Values
 
 STEPS = step_sequence(0.004, 3)
 OFFSETS = np.concatenate([STEPS, [0], -STEPS])
@@ -23,6 +23,25 @@ def movable(term: Term, key: Any) -> Term:
         return point.bound[key] if key in point.bound else term(point)
 
     return replace(term, compute=compute, uses=term.uses | {key}, source=key)
+
+
+def remembered(term: Term) -> Term:
+    """The term, worked out once for each draw, wherever none of its names has another value."""
+    values: dict[Values, tuple[Array, float]] = {}
+
+    def compute(point: Point) -> Array:
+        if not term.uses.isdisjoint(point.bound):
+            return term.compute(point)
+        meter = point.meter
+        if point.draw not in values:
+            outer, meter.noise = meter.noise, 0
+            values[point.draw] = term.compute(Point(point.draw, meter)), meter.noise
+            meter.noise = outer
+        value, noise = values[point.draw]
+        meter.noise = max(meter.noise, noise)
+        return value
+
+    return replace(term, compute=compute)
 
 
 def bound(term: Term, values: dict[str, Term]) -> Term:

@@ -189,7 +189,7 @@ class Term:
 
 
 def applied(function: Callable[..., Any], rows: Size, columns: Size, *terms: Term) -> Term:
-    uses = frozenset[Any]().union(*(term.uses for term in terms))
+    uses = reduce(frozenset.union, [term.uses for term in terms])
     return Term(rows, columns, lambda point: function(*[term(point) for term in terms]), uses)
 
 

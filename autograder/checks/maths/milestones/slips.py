@@ -67,7 +67,7 @@ class Trail:
         def changed(reading: Reading) -> Node:
             return change(whole(tree, reading))
 
-        return bool(match(changed, value, goal, self.work.symbols, self.work.memo).is_equal)
+        return bool(match(changed, value, goal, self.work.symbols).is_equal)
 
     def _substituted(self, tree: Node) -> Node:
         """A defined name is written out only if one of the answer's values is hidden in it."""

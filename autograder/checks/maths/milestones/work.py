@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
+from ...hints.wording import diagnosing
 from ...verdict import Status
 from ..answers import Goal, Match, Parse, asks, is_in_form, match, parser, unfinished
 from ..derivation import HYPOTHESIS, MAX_READINGS, Step, judge_steps
-from ..equations import Equation, Memo, readings
+from ..equations import Equation, readings
 from ..evaluation.terms import Meter
 from ..forms import HAS_DERIVATIVE, REPEATS, has_indices
 from ..symbols import Symbols, base_of
@@ -59,9 +60,13 @@ class Work:
     """For example, `work.reaches(work.lines[0], goal)`. Raises Unread if it is past a limit."""
 
     def __init__(self, text: str, symbols: Symbols, goals: Sequence[Goal]) -> None:
-        self.symbols, self.goals, self.memo = symbols, goals, Memo()
+        self.symbols, self.goals = symbols, goals
         sides = ((text_of(claim.left), text_of(claim.right)) for claim in claims(text))
-        verdicts = dict(zip(sides, judge_steps(text, symbols), strict=True))
+        token = diagnosing.set(False)  # only a slip on a milestone gets a hint
+        try:
+            verdicts = dict(zip(sides, judge_steps(text, symbols), strict=True))
+        finally:
+            diagnosing.reset(token)
         pairs = ((chain, pairwise(map(text_of, chain))) for chain in chains(text))
         self.lines = [Line(chain, tuple(verdicts[p] for p in links)) for chain, links in pairs]
         self.inner = [
@@ -83,7 +88,7 @@ class Work:
         return known.key if known and text_of(known.tokens) == text_of(line.chain[1]) else ""
 
     def _at(self, line: Line, place: int, goal: Goal) -> Match:
-        return match(line.parse(place), goal.model, goal, self.symbols, self.memo)
+        return match(line.parse(place), goal.model, goal, self.symbols)
 
     def _may_be_in_form(self, line: Line, place: int, goal: Goal) -> bool:
         ways = readings(self.symbols, Meter(), MAX_READINGS)
