@@ -1,6 +1,5 @@
 """What a check and the grader share: the role of a call, remarks, and the memo of work on f."""
 
-import builtins
 import dis
 import hashlib
 import sys
@@ -34,6 +33,10 @@ LIBRARIES = ("numpy", "numpy.linalg", "math", "scipy.linalg", "scipy.special")
 BUILTINS = {"abs", "all", "any", "enumerate", "len", "map", "max", "min", "pow", "range", "sum"}
 BUILTINS |= {"float", "int", "isinstance", "list", "reversed", "round", "sorted", "tuple", "zip"}
 IMPURE = {"random", "load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap"}
+
+ATOMS = {type(None), bool, int, str, bytes}
+COLLECTIONS = {tuple, list, set, frozenset, dict}
+CODE = {ModuleType, FunctionType, BuiltinFunctionType, type, np.ufunc, type(np.sum)}
 
 
 def call_as(part: Role | None, function: Function, *args: Any) -> Any:
@@ -81,16 +84,15 @@ def _key(value: Any) -> Hashable | None:
 def _contents(value: Any, seen: list[Function]) -> tuple[Any, ...]:
     """Data by content, and a function by all that it can read. Other things raise ValueError."""
     kind = type(value)  # exactly, since a subclass may hold more
-    if kind in (type(None), bool, int, str, bytes):
+    if kind in ATOMS:
         return kind, value
     if kind in (float, complex, range):
         return kind, repr(value)  # since -0.0 == 0.0
+    if kind in COLLECTIONS:
+        return kind, *[_contents(x, seen) for x in (value.items() if kind is dict else value)]
     if (kind is np.ndarray or issubclass(kind, np.generic)) and not value.dtype.hasobject:
         digest = hashlib.blake2b(value.tobytes()).digest()
         return kind, value.dtype, value.shape, value.strides, digest  # layout affects rounding
-    if kind in (tuple, list, set, frozenset, dict):
-        items = value.items() if kind is dict else value
-        return kind, *(_contents(item, seen) for item in items)
     if kind is partial:
         return kind, _contents((value.func, value.args, value.keywords, vars(value)), seen)
     if _is_library(value) or _is_ours(value):
@@ -100,11 +102,11 @@ def _contents(value: Any, seen: list[Function]) -> tuple[Any, ...]:
     if value in seen:  # recursion
         return kind, seen.index(value)
     seen.append(value)
-    scopes = (value.__globals__, value.__builtins__)
+    own, built_in = value.__globals__, value.__builtins__
     # A missing name stands as `...`, which is refused.
-    named = [next((s[n] for s in scopes if n in s), ...) for n in _global_names(value.__code__)]
-    closure = [cell.cell_contents for cell in value.__closure__ or ()]
-    reads = (named, closure, value.__defaults__, value.__kwdefaults__, vars(value))
+    reads = [own[n] if n in own else built_in.get(n, ...) for n in _global_names(value.__code__)]
+    reads += [cell.cell_contents for cell in value.__closure__ or ()]
+    reads += [value.__defaults__, value.__kwdefaults__, vars(value) or None]
     return value.__code__, _contents(reads, seen)
 
 
@@ -116,14 +118,12 @@ def _is_ours(value: Any) -> bool:
 
 def _is_library(value: Any) -> bool:
     """Whether it is one of LIBRARIES, a function or class of one, or one of BUILTINS."""
-    kinds = (ModuleType, FunctionType, BuiltinFunctionType, type, np.ufunc, type(np.sum))
-    if type(value) not in kinds or (name := value.__name__) in IMPURE:
+    if type(value) not in CODE or (name := value.__name__) in IMPURE:
         return False
     if type(value) is ModuleType:
         return name in LIBRARIES
-    homes = [builtins] if name in BUILTINS else []
-    homes += [sys.modules[library] for library in LIBRARIES if library in sys.modules]
-    return any(vars(home).get(name) is value for home in homes)
+    homes = (*LIBRARIES, "builtins") if name in BUILTINS else LIBRARIES
+    return any(vars(sys.modules[k]).get(name) is value for k in homes if k in sys.modules)
 
 
 @lru_cache(maxsize=1024)
@@ -138,4 +138,4 @@ def _global_names(code: CodeType) -> list[str]:
             names.append(name)
         elif isinstance(step.argval, CodeType):
             names += _global_names(step.argval)
-    return names
+    return [*dict.fromkeys(names)]

@@ -65,9 +65,12 @@ class Reference:
         """Quick estimates where their error bars are narrow, and careful ones elsewhere."""
         if self.suspect is not None:  # an answer chose the columns, so a class would share nothing
             return self._bounds(self._measure(), eps)
-        key = (self.order, tuple(self.columns))
-        measured = self.f.remember(("measured", key), self._measure)
-        return self.f.remember(("bounds", key, eps), lambda: self._bounds(measured, eps))
+
+        def measure() -> Bounds:
+            return self._bounds(self._measure(), EPS)
+
+        bounds = self.f.remember(("bounds", self.order, *self.columns), measure)
+        return bounds if eps == EPS else self._bounds(bounds.measured, eps)
 
     def confirmed(self, first: Bounds, claim: Array, eps: float) -> Bounds:
         """`first`, with each disputed column measured carefully, until one refutes `claim`."""

@@ -162,12 +162,11 @@ def _record(name: str, *fields: str) -> Any:
 
 
 def _array(dtype: str, shape: list[Any], data: bytes) -> np.ndarray:
-    _require_array(dtype, *shape)
-    return np.frombuffer(data, dtype).reshape(shape).copy()
+    return np.frombuffer(data, _checked(dtype, *shape)).reshape(shape).copy()
 
 
 @lru_cache(maxsize=256, typed=True)
-def _require_array(dtype: str, *shape: Any) -> None:
+def _checked(dtype: str, *shape: Any) -> np.dtype:
     # An empty array can claim any size along its other axes, so those are bounded too.
     if not DTYPE.fullmatch(dtype) or len(shape) > MAX_DEPTH:
         raise Malformed("not an array of numbers or text")
@@ -175,6 +174,7 @@ def _require_array(dtype: str, *shape: Any) -> None:
         raise Malformed("not a shape")
     if math.prod(n or 1 for n in shape) > MAX_ENTRIES:
         raise Malformed("too large an array")
+    return np.dtype(dtype)
 
 
 def flattened(tree: Any) -> np.ndarray:
