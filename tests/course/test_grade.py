@@ -166,7 +166,7 @@ def marked_class(autograder, course):
     prompt, late = notebook(), notebook()
     late["cells"].append(code(WAITING.format(hold=str(course / "hold"))))
     for number in range(1, SIZE):
-        hand_in(course, f"s{number:02}", prompt if number < BATCH else late)
+        hand_in(course, f"s{number:02}", prompt if number <= BATCH else late)
     return course
 
 
