@@ -1,19 +1,33 @@
 """Practice boxes in Chromium: all that the site has, and what a reader does with one."""
 
-import zipfile
+import re
 
 import pytest
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from autograder import compare_derivation
 from tests.browser import open_tab
 from tests.checks.maths.test_derivation import CASES
-from tests.classroom import zipped
 
 RIGHT = "def gradient(w):\n    return 2 * w"
-STARTER = "def gradient(w):\n    return ..."
-CALL = "async (call) => (await import('../_static/practice/python.js')).call(...call)"
+# With as much patience as a box has.
+CALL = "async (call) => (await import('../_static/practice/python.js')).call(...call, 12)"
+# The data of these elements of another page, each with the code that solves its box.
+DATA = """async ([address, selector]) => {
+  const html = await (await fetch(`../${address}`)).text();
+  const elements = new DOMParser().parseFromString(html, "text/html").querySelectorAll(selector);
+  return [...elements].map((element) => ({
+    ...element.dataset,
+    solution: element.parentElement.querySelector(".solution pre")?.textContent,
+  }));
+}"""
+
+
+def replace_worker(page, script):
+    """Each Python that the page starts runs `script()`."""
+    page.context.route(
+        "**/worker.js", lambda route: route.fulfill(body=script(), content_type="text/javascript")
+    )
 
 
 def press(box, name):
@@ -43,28 +57,40 @@ def box(browser, serve, site):
         yield page.locator(".practice").first
 
 
-def passes(box, code, test):
-    box.locator(".editor").evaluate("(editor, test) => (editor.dataset.check = test)", test)
-    return check(box, code) == "pass"
+def assert_passes(box, function, *args):
+    verdict = box.page.evaluate(CALL, [function, args])
+    assert verdict["status"] == "pass", (args, verdict)
 
 
-def test_every_solution_passes(box, site, practice_address):
-    for other in BeautifulSoup((site / practice_address).read_text(), "html.parser")(
-        class_="practice"
-    ):
-        solution, editor = other.select_one(".solution pre"), other.select_one(".editor")
-        assert passes(box, solution.text, editor["data-check"]), (other["id"], box.inner_text())
+def test_every_solution_passes(box, practice_address):
+    assert (editors := box.page.evaluate(DATA, [practice_address, ".editor"]))
+    for editor in editors:
+        assert_passes(box, "attempt.judge_for_page", editor["solution"], editor["check"])
 
 
-def test_every_result_passes(box, site, answer_address):
-    blanks = BeautifulSoup((site / answer_address).read_text(), "html.parser")(class_="blank")
+def test_every_result_passes(box, answer_address):
+    assert (blanks := box.page.evaluate(DATA, [answer_address, ".blank"]))
     for blank in blanks:
-        args = [blank[f"data-{name}"] for name in ("result", "given", "result", "form")]
-        verdict = box.page.evaluate(CALL, ["working.judge_answer", args])
-        assert verdict["status"] == "pass", (blank["data-key"], verdict)
+        args = [blank[name] for name in ("result", "given", "result", "form")]
+        assert_passes(box, "working.judge_answer", *args)
 
 
-def test_each_mishap_gets_its_message_and_the_next_check_works(page, chapter):
+def hurried_check(box):
+    """What a check says, with the page's clock moved on by hand until it has a verdict."""
+    status = box.get_by_role("status")
+    press(box, "Check")
+    while not status.get_attribute("data-verdict"):
+        box.page.clock.run_for(30_000)
+        box.page.wait_for_timeout(100)
+    return status.inner_text()
+
+
+def test_each_mishap_gets_its_message_and_the_next_check_works(page, chapter, specimen):
+    """The worker's clock runs ten times too fast, so that it finds the machine slow."""
+    worker = (specimen / "_static/practice/worker.js").read_text()
+    slow = "const now = performance.now.bind(performance); performance.now = () => 10 * now();"
+    replace_worker(page, lambda: slow + worker)
+    page.clock.install()
     page.goto(chapter)
     box, other = page.locator(".practice").all()
     for code, status, words in [
@@ -73,11 +99,16 @@ def test_each_mishap_gets_its_message_and_the_next_check_works(page, chapter):
         ("def gradient(w):\n    return gradient(w)", "fail", "RecursionError"),
         ("print('<img src=x>')", "fail", "<img src=x>"),
         ("input()", "fail", "EOFError"),
-        ("while True: pass", "fail", "loop that never ends"),
     ]:
         assert check(box, code) == status
         expect(box.get_by_role("status")).to_contain_text(words)
         assert check(box, RIGHT) == "pass"
+
+    box.locator("textarea").fill("while True: pass")
+    stopped = re.search(r"after (\d+) seconds. Is there a loop that never ends", hurried_check(box))
+    assert int(stopped[1]) > 5  # which is all that a quick machine gets
+    assert verdict(box) == "fail"
+    assert check(box, RIGHT) == "pass"
 
     press(other, "Check")
     expect(other.get_by_role("status")).to_contain_text("</textarea><b>&amp; is not italic.")
@@ -89,63 +120,25 @@ def test_a_derivation_gets_the_verdict_that_it_gets_here(box, case):
     test = f"""there = compare_derivation({case["text"]!r}, {case["given"]!r})
 assert (there.steps, there.hint) == {(tuple(map(str, here.steps)), here.hint)!r}, there
 assert there.inputs == {here.inputs!r}, there"""
-    assert passes(box, "", test), box.inner_text()
-
-
-def test_a_slow_machine_gets_longer_to_check(page, chapter, specimen):
-    with zipfile.ZipFile(specimen / "_static/python/library.zip") as library:
-        files = {name: library.read(name) for name in library.namelist()}
-    files["attempt.py"] += b"\nimport time; time.sleep(2)"
-    page.context.route("**/library.zip", lambda route: route.fulfill(body=zipped(files)))
-    page.goto(chapter)
-    assert check(page.locator(".practice").first, f"import time; time.sleep(6)\n{RIGHT}") == "pass"
+    assert_passes(box, "attempt.judge_for_page", "", test)
 
 
 def test_slow_code_is_not_called_endless(page, chapter):
-    """The page's clock is moved on by hand, while a stand-in for Python never answers."""
+    """A stand-in for Python never answers."""
     silent = "postMessage({ ready: true, startup: 1 }); onmessage = () => {};"
-    page.context.route(
-        "**/worker.js", lambda route: route.fulfill(body=silent, content_type="text/javascript")
-    )
+    replace_worker(page, lambda: silent)
     page.clock.install()
     page.goto(chapter)
     box = page.locator(".practice").first
-    status = box.get_by_role("status")
-
-    def outcome():
-        press(box, "Check")
-        while not status.get_attribute("data-verdict"):
-            page.clock.run_for(5000)
-        return status.inner_text()
-
     box.locator("textarea").fill(f"{RIGHT}  # in a while")
-    assert outcome().startswith("Undecided. The check was stopped after 60 seconds.")
+    assert hurried_check(box).startswith("Undecided. The check was stopped after 60 seconds.")
     box.locator("textarea").fill(f"while False: pass\n{RIGHT}")
-    assert "after 5 seconds" in outcome()
-    assert "after 20 seconds" in outcome()
+    assert "after 5 seconds" in hurried_check(box)
+    assert "after 20 seconds" in hurried_check(box)
 
     silent = silent.replace("1", "3")  # the next Python finds the machine three times as slow
     box.locator("textarea").press("Enter")
-    assert "after 15 seconds" in outcome()
-
-
-def test_code_and_ticks_outlast_a_reload_until_a_reset(page, chapter):
-    page.goto(chapter)
-    box, other = page.locator(".practice").all()
-    other.locator("textarea").fill("unchecked")
-    assert check(box, RIGHT) == "pass"
-    with page.expect_worker():  # Python starts unasked for a reader who has practised
-        page.reload()
-    expect(box.locator("textarea")).to_have_value(RIGHT)
-    expect(other.locator("textarea")).to_have_value("unchecked")
-    expect(page.locator(".solved")).to_have_id("practice-norm")
-
-    press(box, "Reset")
-    for _ in ("now", "after a reload"):
-        expect(other.locator("textarea")).to_have_value("unchecked")
-        expect(box.locator("textarea")).to_have_value(STARTER)
-        expect(page.locator(".solved")).to_have_count(0)
-        page.reload()
+    assert "after 15 seconds" in hurried_check(box)
 
 
 def test_python_loads_on_first_use_with_progress_and_can_be_tried_again(browser, chapter):
@@ -173,24 +166,12 @@ def test_python_loads_on_first_use_with_progress_and_can_be_tried_again(browser,
         assert check(box, RIGHT) == "pass"
 
 
-def test_an_edit_withdraws_correct_and_leaves_a_hint(page, chapter):
-    page.goto(chapter)
-    box = page.locator(".practice").first
-    assert check(box, RIGHT) == "pass"
-    box.locator("textarea").press("0")
-    expect(box.get_by_role("status")).to_be_empty()
-    expect(page.locator(".solved")).to_have_count(0)
-    assert check(box, STARTER) == "fail"
-    box.locator("textarea").press("Backspace")
-    expect(box.get_by_role("status")).to_contain_text("Before your edit: Replace each")
-
-
 def test_python_starts_from_bytecode_and_the_rest_can_still_be_imported(box):
     code = """import fractions, inspect, numpy.fft, numpy.ma, numpy.polynomial, numpy.testing
 assert np.__file__.endswith(".pyc") and inspect.__file__.endswith(".pyc")
 np.testing.assert_allclose(np.fft.fft([1, 1]), [2, 0])
 """
-    assert passes(box, "", code), box.inner_text()
+    assert_passes(box, "attempt.judge_for_page", "", code)
 
 
 def test_the_keyboard_indents_and_is_never_trapped(page, chapter):
@@ -234,9 +215,7 @@ def test_a_box_can_be_read_where_it_cannot_run(browser, chapter, specimen, from_
         expect(box.get_by_text("return 2 * w")).to_be_visible()
 
 
-def test_the_playground_judges_a_readers_own_function(page, serve, site):
-    page.goto(serve(site) + "chapters/playground.html")
-    box = page.locator(".practice").first
+def test_the_playground_judges_a_readers_own_function(box):
     own = "w = [[1, 2], [3, 5]]\nf = lambda W: np.sin(W).sum()\ngradient = np."
     assert check(box, own + "cos") == "pass"
     assert check(box, own + "sin") == "fail"

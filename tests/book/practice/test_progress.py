@@ -11,8 +11,8 @@ RIGHT = "def gradient(w):\n    return 2 * w"
 STARTER = "def gradient(w):\n    return ..."
 # Stands in for the worker: only RIGHT passes.
 PYTHON = """postMessage({ ready: true, startup: 1 });
-onmessage = ({ data }) =>
-  postMessage({ answer: { status: data.args[0].includes("2 * w") ? "pass" : "fail", hint: "" } });"""
+const [right, wrong] = [{ status: "pass", hint: "" }, { status: "fail", hint: "Look again." }];
+onmessage = ({ data }) => postMessage({ answer: data.args[0].includes("2 * w") ? right : wrong });"""
 
 
 @pytest.fixture
@@ -36,6 +36,12 @@ def press(parent, name):
     parent.get_by_role("button", name=name).click()
 
 
+def check(box, code):
+    box.locator("textarea").fill(code)
+    press(box, "Check")
+    return box.locator("[role=status][data-verdict]").get_attribute("data-verdict")
+
+
 def saved_file(page):
     with page.expect_download() as download:
         press(page, "Save to a file")
@@ -48,6 +54,35 @@ def load(page, content, name):
     chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
     expect(page.locator(".progress .note")).to_contain_text(name)
     return page.locator(".progress .note").inner_text()
+
+
+def test_code_and_ticks_outlast_a_reload_until_a_reset(page, chapter):
+    box, other = page.locator(".practice").all()
+    other.locator("textarea").fill("unchecked")
+    assert check(box, RIGHT) == "pass"
+    with page.expect_worker():  # Python starts unasked for a reader who has practised
+        page.reload()
+    expect(box.locator("textarea")).to_have_value(RIGHT)
+    expect(other.locator("textarea")).to_have_value("unchecked")
+    expect(page.locator(".solved")).to_have_id("practice-norm")
+
+    press(box, "Reset")
+    for _ in ("now", "after a reload"):
+        expect(other.locator("textarea")).to_have_value("unchecked")
+        expect(box.locator("textarea")).to_have_value(STARTER)
+        expect(page.locator(".solved")).to_have_count(0)
+        page.reload()
+
+
+def test_an_edit_withdraws_correct_and_leaves_a_hint(page, chapter):
+    box = page.locator(".practice").first
+    assert check(box, RIGHT) == "pass"
+    box.locator("textarea").press("0")
+    expect(box.get_by_role("status")).to_be_empty()
+    expect(page.locator(".solved")).to_have_count(0)
+    assert check(box, STARTER) == "fail"
+    box.locator("textarea").press("Backspace")
+    expect(box.get_by_role("status")).to_contain_text("Before your edit: Look again.")
 
 
 def test_old_work_opens_and_a_reset_can_be_undone_after_a_reload(page, chapter):
