@@ -113,13 +113,11 @@ def pages_with(markup: str) -> list[str]:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """A test that takes `address` runs for each page. An unbuilt site fails, on its search page.
 
-    One that takes `practice_address`, `answer_address` or `live_address` runs for each page
-    with such a box or a slider.
+    One that takes `practice_address` or `answer_address` runs for each page with such a box.
     """
     if "address" in metafunc.fixturenames:
         metafunc.parametrize("address", [*pages_with(""), "search.html"])
-    marks = {"practice": 'class="editor"', "answer": 'class="blank"', "live": "live live-"}
-    for kind, markup in marks.items():
-        name = f"{kind}_address"
+    marks = {"practice_address": 'class="editor"', "answer_address": 'class="blank"'}
+    for name, markup in marks.items():
         if name in metafunc.fixturenames:
             metafunc.parametrize(name, pages_with(markup))

@@ -1,4 +1,4 @@
-"""Live figures: their numbers against NumPy's, and their sliders in Chromium."""
+"""Live figures: their numbers against NumPy's. test_pages.py moves their sliders."""
 
 import json
 
@@ -122,24 +122,6 @@ def test_the_numbers_are_numpys_at_every_setting(page, serve, specimen, name):
     assert len(sweep) > 20
     for setting, numbers in sweep:
         globals()[name.replace("-", "_")](*setting, **numbers)
-
-
-def test_every_slider_and_button_changes_its_figure(page, serve, site, live_address):
-    page.goto(serve(site) + live_address)
-    for figure in page.locator("figure.live").all():
-        drawing = figure.locator(".stage > svg")
-        expect(drawing).to_be_visible()
-        expect(figure.locator("img")).to_be_hidden()
-        for slider in figure.locator("label input").all():
-            slider.press("Home")
-            before = drawing.inner_html()
-            slider.press("End")
-            slider.press("ArrowLeft")  # a full turn ends where it began
-            assert drawing.inner_html() != before
-        for button in figure.locator("button").all():
-            before = drawing.inner_html()
-            button.click()
-            assert drawing.inner_html() != before
 
 
 def test_the_static_figure_stands_in_on_paper_and_without_javascript(browser, serve, specimen):

@@ -8,7 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from playwright.sync_api import expect
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+from tests.book import accessibility
+
 PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
 BUDGET = 1_200_000
 
@@ -40,21 +41,26 @@ PROSE = """() => {
   main.querySelectorAll(".katex, pre, code, textarea").forEach((node) => node.remove());
   return main.textContent;
 }"""
-# Formulas are nine tenths of a page's elements, and axe has no rule for their insides.
-BLANK_FORMULAS = """() => {
-  const pieces = [...document.querySelectorAll(".katex .base")];
-  const widths = pieces.map((piece) => piece.offsetWidth);
-  pieces.forEach((piece, i) => { piece.replaceChildren(); piece.style.width = `${widths[i]}px`; });
-  document.querySelectorAll("math").forEach((math) => math.replaceChildren(math.textContent));
-  for (const unseen of document.querySelectorAll(".katex-mathml"))
-    unseen.style.contentVisibility = "visible";  // or axe lays the page out again for each
-}"""
-SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .filter(({ impact }) => ["serious", "critical"].includes(impact))
-  .map(({ id, nodes }) => `${id}: ${nodes[0].html}`)"""
+
+
+def assert_each_control_redraws(figure):
+    drawing = figure.locator(".stage > svg")
+    assert drawing.is_visible() and figure.locator("img").is_hidden()
+    for slider in figure.locator("label input").all():
+        slider.press("Home")
+        before = drawing.inner_html()
+        slider.press("End")
+        slider.press("ArrowLeft")  # a full turn ends where it began
+        assert drawing.inner_html() != before
+    for button in figure.locator("button").all():
+        before = drawing.inner_html()
+        button.click()
+        assert drawing.inner_html() != before
 
 
 def test_page_in_the_browser(page, serve, site, address):
+    """One test for everything, since loading a chapter takes longer than most checks of it."""
+    page.set_viewport_size(DESKTOP)
     page.goto(serve(site) + address)
     expect(page.locator("h1")).to_have_count(1)
     expect(page.locator(NOT_STARTED)).to_have_count(0)
@@ -67,19 +73,21 @@ def test_page_in_the_browser(page, serve, site, address):
     )
     assert not unrendered
 
-    for size in (PHONE, DESKTOP):
+    for figure in page.locator("figure.live").all():
+        assert_each_control_redraws(figure)
+
+    for size in (DESKTOP, PHONE):
         page.set_viewport_size(size)
         page.evaluate(SETTLE)
         assert not page.evaluate(TOO_WIDE)
 
     # Width and colours are independent, so two of the four combinations cover both.
-    page.evaluate(BLANK_FORMULAS)
-    page.add_script_tag(path=AXE)
-    for size, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
+    accessibility.prepare(page)
+    for size, scheme, rules in ((DESKTOP, "light", None), (PHONE, "dark", accessibility.VISUAL)):
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
         page.evaluate(SETTLE)
-        assert not page.evaluate(SERIOUS)
+        assert not accessibility.serious_faults(page, rules)
 
     menu = page.locator("#contents")
     expect(menu).to_be_hidden()

@@ -63,13 +63,15 @@ def assert_passes(box, function, *args):
 
 
 def test_every_solution_passes(box, practice_address):
-    assert (editors := box.page.evaluate(DATA, [practice_address, ".editor"]))
+    editors = box.page.evaluate(DATA, [practice_address, ".editor"])
+    assert editors
     for editor in editors:
         assert_passes(box, "attempt.judge_for_page", editor["solution"], editor["check"])
 
 
 def test_every_result_passes(box, answer_address):
-    assert (blanks := box.page.evaluate(DATA, [answer_address, ".blank"]))
+    blanks = box.page.evaluate(DATA, [answer_address, ".blank"])
+    assert blanks
     for blank in blanks:
         args = [blank[name] for name in ("result", "given", "result", "form")]
         assert_passes(box, "working.judge_answer", *args)
