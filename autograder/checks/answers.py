@@ -10,8 +10,8 @@ import numpy as np
 
 from .context import Role, call_as
 from .hints.errors import advice
-from .nested import parts
 from .numerical.arrays import EPS, EPS32, Args, Array, Function, Shape, copies, largest
+from .numerical.nested import parts
 from .verdict import CheckFailed, Kind, failed
 
 # The defaults for a value or a minimiser, in double and in single precision.
@@ -30,6 +30,7 @@ class Answer:
         self.function = function
         self.role = role
         self.remarks: list[str] = []
+        self.truth: Function | None = None  # the right result, for hints, if there is just one
         self.eps = EPS  # the rounding unit of the result last read
         self.negligible = 0.0  # the rounding of a larger result, of which this is a part
         self.arguments: Function = lambda args: args

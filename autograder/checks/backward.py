@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from . import nested, trials
+from . import trials
 from .context import call_as
 from .derivatives import Parameters, Question
 from .hints.wording import Mistakes
+from .numerical import nested
 from .numerical.arrays import Args, Function, copies, generic, real
 from .trials import SIZES, Problem, Sizes
 from .verdict import Inconclusive, Verdict

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from . import nested, trials
+from . import parts, trials
 from .answers import RTOL, RTOL32, Answer, as_numbers, item_sizes, no_result
 from .context import call_as
+from .hints.code.estimate import estimate
 from .hints.derivatives import diagnose
 from .hints.examples import long_numbers
 from .hints.wording import Kind, Mistake, Mistakes, alike, listed, recognised
+from .numerical import nested
 from .numerical.arrays import (
     EPS,
     EPS32,
@@ -149,6 +151,7 @@ class Question:
     def __init__(self, name: str, f: Function, claimed: Function, mistakes: Mistakes) -> None:
         self.name, self.f, self.mistakes = name, f, listed(mistakes)
         self.answer = Answer(claimed, "derivative")
+        self.answer.truth = self._estimate
         self.named = f, claimed  # the functions that name the arguments
         self.part = ""  # the name of x, if it is one of several parameters
         self.parameters = 0  # how many numbers they hold in all
@@ -185,6 +188,11 @@ class Question:
             self._verify_loss((nested.floats(args[0]), *args[1:]))
         return table
 
+    def _estimate(self, x: Parameters, *data: Any) -> Any:
+        f = partial(call_as, "objective", self._unpaired((x, *data)).f)
+        derivative = estimate(f, 2 if self.name == "Hessian" else 1, x, *data)
+        return (f(nested.floats(x), *data), derivative) if self.paired else derivative
+
     def _unpaired(self, args: Args) -> "Question":
         """If f returns (loss, gradient), the question about its loss and the answer's gradient."""
         if self.paired is None:
@@ -216,15 +224,15 @@ class Question:
                 view.explains = all(v.status is not Status.FAIL for v in verdicts.values())
                 verdicts = {view.part: _verdict(view._verify_array, (x, *data))} | verdicts
         if not all(verdicts.values()):
-            nested.parts_like(tree, self.answer(whole))  # an exception or a wrong form is no part's
-            raise nested.summary(verdicts)
+            parts.parts_like(tree, self.answer(whole))  # an exception or a wrong form is no part's
+            raise parts.summary(verdicts)
         return next(iter(verdicts.values())).table
 
     def _of_part(self, args: Args, path: nested.Path) -> "Question":
         tree = args[0]
 
         def take(result: Any) -> Any:
-            found = nested.parts_like(tree, result)
+            found = parts.parts_like(tree, result)
             view.answer.negligible = _rounding(found.values())
             return found[path]
 

@@ -18,9 +18,10 @@ import numpy as np
 from . import context, verdict
 from .answers import Answer
 from .hints import errors
+from .hints.code.case import Case, Failure
+from .hints.code.explain import Probe, explain
+from .hints.code.source import Budget, Exhausted, Source
 from .hints.examples import WholeNumbers, long_numbers
-from .hints.search import Failure, Search
-from .hints.source import Budget, Exhausted, Source
 from .hints.wording import diagnosing
 from .numerical.arrays import Args, Function
 from .numerical.objective import Objective
@@ -116,9 +117,9 @@ class Retrial:
                 failure = Budget(FOR_EXAMPLE).call(FOR_EXAMPLE, self._on_small_example, failure)
             with suppress(Exception, Exhausted):  # a hint is never worth a verdict
                 found = found._replace(hint=failure.hint)
-                others, probe, role = self._others(), self._probe(), self.answer.role
-                search = Search(source, self._retry, args, found, others, probe, bool(role))
-                failure = replace(failure, hint=search.hint())
+                truth, role = self.answer.truth, self.answer.role
+                case = Case(source, self._retry, truth, args, found, self._others(), bool(role))
+                failure = replace(failure, hint=explain(case, self._probe()))
         return failure
 
     def _verdict(self, function: Function, args: Args, diagnosed: bool = False) -> Verdict | None:
@@ -148,7 +149,7 @@ class Retrial:
         drawn = [self._draw(rng, n, d) for n, d in self.sizes]
         return drawn if len(set(map(format_inputs, drawn))) > 1 else []  # or it is one example
 
-    def _probe(self) -> tuple[Args, errors.Letters] | None:
+    def _probe(self) -> Probe | None:
         def draw(n: int, d: int) -> Args:
             return self._draw(np.random.default_rng(1), n, d)
 
@@ -163,15 +164,23 @@ class Retrial:
             return failure
         failing, *listed = self.sizes
         least = SMALL if listed == list(SIZES) else min(listed, key=lambda s: (1 in s, s[0] * s[1]))
+        # A derivative's diagnosis is dear, and one without numbers holds for any example.
+        has_numbers = bool(re.search(r"\d", re.sub("`.*?`", "", failure.hint)))
+        diagnosed = has_numbers or not (self.answer.role and failure.table)
         for seed, size in enumerate([least] * 3 + [failing] * 2):
             args = self._draw(WholeNumbers(seed), *size)
-            small = self._verdict(self.answer.function, args, diagnosed=True)
+            small = self._verdict(self.answer.function, args, diagnosed)
+            if not diagnosed and small is not None and failure.hint.startswith(small.hint):
+                small = replace(small, kind=failure.kind, hint=failure.hint)
             # In whole numbers, a factor that depends on the data may look like a lost 2.
             if small is None or _words(small) != _words(failure):
                 continue
-            near = self._verdict(self.answer.function, self._draw(WholeNumbers(seed, 1e-8), *size))
             inputs = small.inputs or format_inputs(args, self.named, self.answer.function)
-            if _agree(small, near) and 2 * long_numbers(inputs) < long_numbers(failure.inputs):
+            if 2 * long_numbers(inputs) >= long_numbers(failure.inputs):
+                continue
+            # A derivative has no verdict at a tie, so only a value needs a second look.
+            near = self._draw(WholeNumbers(seed, 1e-8), *size)
+            if self.answer.role or _agree(small, self._verdict(self.answer.function, near)):
                 return replace(small, inputs=inputs)
         return failure
 

@@ -9,8 +9,9 @@ import numpy as np
 from .answers import RTOL, RTOL32, Answer, as_numbers, item_sizes, no_result
 from .hints.values import UNEXPECTED, diagnose_value
 from .hints.wording import Kind, Mistakes, recognised
-from .nested import is_array, is_sequence, require_keys
 from .numerical.arrays import EPS, Args, Array, Function, copies, is_float_array, largest, real
+from .numerical.nested import is_array
+from .parts import is_sequence, require_keys
 from .trials import SIZES, Problem, Sizes, run_trials, verdict_of
 from .verdict import CheckFailed, Verdict, failed, format_table, format_value
 
@@ -62,6 +63,7 @@ def check_value(
     student = Answer(
         answer if callable(answer) or callable(problem) or len(problem) else lambda: _given(answer)
     )
+    student.truth = expected if callable(expected) else None
     verify = partial(_verify, expected, student, mistakes, Tolerance(rtol, atol))
     if callable(problem):
         run_trials(verify, student, problem, seed, sizes, expected)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..numerical.arrays import Args, Shape
-from .source import Run, Source
+from .code.source import Run, Source
 
 Letters = dict[int, str]  # what the question calls each size of one problem
 

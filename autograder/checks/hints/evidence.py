@@ -91,7 +91,16 @@ class Evidence:
     def without(self, k: int) -> tuple[Args, Array | None]:
         """The data with number k set to zero, and the true derivative then."""
         data = (*self.f.data[:k], 0 * self.f.data[k], *self.f.data[k + 1 :])
+        if self.f.remember(("constant without", k), lambda: self._is_constant(data)):
+            return data, 0 * self.truth  # which differences would take long to confirm
         return data, self.truth_with(("without", k), self.points, data)
+
+    def _is_constant(self, data: Args) -> bool:
+        try:
+            values = Objective(self.f.f, (self.f.x, *data)).at(self.points.copy())
+        except Exception:  # f need not work away from the author's inputs
+            return False
+        return bool((values == values[0]).all())
 
     def scaled(
         self, subject: str, ratio: float, *, whole: bool = False, rest: str = " The rest is right."

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from autograder import check_gradient, check_minimiser, check_value, compare_gradient, compare_value
 from autograder.checks import context
+from autograder.checks.hints.code.source import Source
 from autograder.checks.hints.examples import WholeNumbers
-from autograder.checks.hints.source import Source
 from tests.checks.ridge import failure
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations, pairwise
 from numbers import Integral, Number
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..numerical.arrays import Args
+from ...numerical.arrays import Args
 from .slips import Slips
-from .source import Edit, Source, Span
+from .source import Edit, Run, Source, Span
 
 Pieces = list[str | Span]
 Bound = dict[str, Any]  # by letter: an operand, or for `*A` a call's arguments
@@ -42,13 +43,17 @@ class Call(NamedTuple):
 
 
 class Editor:
-    """Makes the changes that suit a function, given the `values` that its operands had.
+    """Makes the changes that suit a function, at its `suspects`, given a `run` of it.
 
-    for change in Editor(source, args, source.run(args).values).changes(slips.COMMON): ...
+    for change in Editor(source, args, source.run(args), source.operands).changes(slips.COMMON): ...
     """
 
-    def __init__(self, source: Source, args: Args, values: dict[ast.AST, Any]) -> None:
-        self.source, self.values = source, values
+    def __init__(self, source: Source, args: Args, run: Run, suspects: list[ast.expr]) -> None:
+        self.source, self.values, self.scopes_at = source, run.values, run.scopes
+        # Later lines first: what is said of a quantity there is true, wherever it went wrong.
+        self.suspects = sorted(suspects, key=lambda node: -node.lineno)
+        self.quotes = {node: source.quote(node) for node in suspects}
+        self.letters: dict[tuple[str, ast.AST], bool] = {}
         given = dict(zip(source.parameters, args, strict=False))
         named = given | source.reads
         self.names = {name: 0 for name, value in named.items() if _is_numeric(value)}
@@ -62,7 +67,7 @@ class Editor:
         }
 
     def changes(self, slips: Slips) -> Iterator[Change]:
-        """Each slip's edits one by one, then wherever the same text recurs, then all at once."""
+        """Each slip's edits one by one, then all those of one text, of one line, and of all."""
         for rules, sentence in slips.items():
             groups = defaultdict(list)
             for node, bound, pieces in self._rewritten(rules):
@@ -70,11 +75,14 @@ class Editor:
                 yield (change := Change(edits, lines, partial(self._told, sentence, node, bound)))
                 if bound:
                     replacement = tuple(p if isinstance(p, str) else "" for p in pieces)
-                    groups[replacement, self.source.quote(node)].append(change)
-                    groups[replacement, ""].append(change)
-            for (_, text), group in groups.items():
+                    for shared in (self.quotes[node], node.lineno, None):
+                        groups[replacement, shared].append(change)
+            seen = set()
+            for (_, shared), group in groups.items():
                 # "Every matrix" or "every name" is no one slip, and "every `*`" is.
-                if len(group) > 1 and (text or not re.match(r"[A-Z] ->", rules)):
+                is_one_slip = isinstance(shared, str) or not re.match(r"[A-Z] ->", rules)
+                if group[1:] and is_one_slip and (key := tuple(map(id, group))) not in seen:
+                    seen.add(key)
                     lines = sorted({change.lines[0] for change in group})
                     yield Change([change.edits[0] for change in group], lines, group[0].sentence)
 
@@ -88,10 +96,9 @@ class Editor:
         return sentence.format(quote(node) + which, **parts)
 
     def _rewritten(self, rules: str) -> Iterator[tuple[ast.expr, Bound, Pieces]]:
-        """Later lines first: what is said of a quantity there is true, wherever it went wrong."""
         for rule in rules.split(";"):
             pattern, arrow, replacements = map(str.strip, rule.partition("->"))
-            for node in sorted(self.source.operands, key=lambda node: -node.lineno):
+            for node in self.suspects:
                 bound: Bound = {}
                 if not arrow:
                     yield from ((node, bound, pieces) for pieces in getattr(self, pattern)(node))
@@ -100,11 +107,18 @@ class Editor:
                         yield node, bound, self._pieces(parts, bound)
 
     def _filled(self, replacements: str, node: ast.expr) -> Iterator[list[str]]:
-        """Each replacement, split at its letters, with each choice of N or L."""
+        """Each replacement, split at its letters, with each choice of N, O or L."""
         for parts in _split(replacements):
-            choices = self._names(node) if "N" in parts else self.sizes if "L" in parts else [""]
-            for choice in choices:
-                yield [f" {choice}" if part in ("N", "L") else part for part in parts]
+            for choice in self._choices(parts, node):
+                yield [f" {choice}" if part in ("N", "O", "L") else part for part in parts]
+
+    def _choices(self, parts: list[str], node: ast.expr) -> list[str]:
+        if "O" in parts and (scope := self.scopes_at.get(node)) and node in self.values:
+            axes = getattr(self.values[node], "ndim", 0)
+            return [n for n in self._names(node) if getattr(scope.get(n), "ndim", 0) == axes]
+        if "N" in parts or "O" in parts:
+            return self._names(node)
+        return self.sizes if "L" in parts else [""]
 
     def _names(self, node: ast.expr) -> list[str]:
         return [name for name, line in self.names.items() if line <= node.lineno]
@@ -123,7 +137,9 @@ class Editor:
     def _matches(self, pattern: Any, node: Any, bound: Bound) -> bool:
         if isinstance(pattern, ast.Name):
             bound[pattern.id] = node
-            return self._is(pattern.id, node)
+            if (key := (pattern.id, node)) not in self.letters:
+                self.letters[key] = self._is(*key)
+            return self.letters[key]
         call = self.calls.get(node) if isinstance(node, ast.Call) else None
         if isinstance(pattern, ast.Call):
             if not call or call.name != getattr(pattern.func, "id", ""):
@@ -157,6 +173,8 @@ class Editor:
         is_count = isinstance(value, Integral)
         if letter in AXES:
             return value is ... or np.ndim(value) in AXES[letter]
+        if letter == "F":
+            return isinstance(node, ast.Name) and isinstance(self.source.parents[node], ast.BinOp)
         if letter in "KQJ":
             return {"K": is_typed, "Q": isinstance(node, ast.Name), "J": is_count}[letter]
         # A size that grew could fill the memory.
@@ -268,6 +286,12 @@ class Editor:
             for name in self._names(node):
                 yield [name]
 
+    def accumulated(self, node: ast.expr) -> Iterator[Pieces]:
+        """`=` for `+=` in a loop."""
+        line = self.source.parents[node]
+        if isinstance(line, ast.Assign) and isinstance(self.source.parents[line], ast.For):
+            yield [self._at(line.targets[0]), "+ (", self._at(node), ")"]
+
     def exchanged(self, node: ast.expr) -> Iterator[Pieces]:
         """Two names, or the indices 0 and 1, exchanged throughout a whole right-hand side."""
         if isinstance(self.source.parents[node], ast.stmt):
@@ -291,6 +315,12 @@ class Editor:
     def unwrapped(self, node: ast.expr) -> Iterator[Pieces]:
         if inner := self._argument(node):
             yield [self._at(inner)]
+
+    def wrapped(self, node: ast.expr) -> Iterator[Pieces]:
+        """A call of one of the student's own functions, such as `sigmoid`."""
+        for name, value in self.source.reads.items():
+            if isinstance(value, FunctionType) and self._is("R", node):
+                yield [name, "(", self._at(node), ")"]
 
     def parts(self, node: ast.expr) -> Iterator[Pieces]:
         if isinstance(value := self.values.get(node), tuple):

@@ -5,21 +5,25 @@ import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..numerical.arrays import Args, Function, copies
+from ...numerical.arrays import Args, Function, copies
 
 Span = tuple[int, int]  # of bytes, in which `ast` counts
+Scope = dict[str, Any]  # the variables at one moment
 
 OPERANDS = 300  # at most: a longer function is no formula, and has too many variants
+LONGEST, LARGEST = 64, 2000  # an axis and an array, beyond which a line is no measure of work
 LIBRARIES = {"autograder", "numpy", "scipy", *sys.stdlib_module_names}
 PURE_MODULES = {"numpy", "scipy", "math", "itertools", "functools", "builtins"}
 IMPURE = {"open", "input", "random", "save", "savez", "savetxt", "tofile", "exec", "eval"}
 # These cannot stand in brackets by themselves, or are not part of a formula.
 NOT_OPERANDS = (ast.Slice, ast.Starred, ast.GeneratorExp, ast.Lambda, ast.Tuple)
+LOOPS = (ast.For, ast.While, ast.comprehension)
 NOT_FORMULAS = (ast.Assert, ast.Raise, ast.JoinedStr, ast.arguments)
 
 
@@ -33,6 +37,7 @@ class Edit(NamedTuple):
 class Run(NamedTuple):
     values: dict[ast.AST, Any]  # the last that each operand had
     failed: ast.expr | None  # the innermost operand that raised
+    scopes: dict[ast.AST, Scope | None]  # of each operand that was reached; None if more than once
 
 
 class Source:
@@ -53,6 +58,7 @@ class Source:
         self.reads = {name: scope[name] for name in named if name in scope and name not in local}
         self.parameters = [argument.arg for argument in self.tree.args.args]
         self.operands = [node for line in self.tree.body for node in self._operands(line)]
+        self.operand_at = {self.span(node): node for node in self.operands}
 
     @classmethod
     def of(cls, function: object) -> "Source | None":
@@ -78,6 +84,9 @@ class Source:
         text = " ".join(self.text[slice(*self.span(node))].decode().split())
         return f"`{text}`" if len(text) <= 70 else f"`{text[:60]} …`"
 
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return node if isinstance(node, ast.stmt) else self.statement(self.parents[node])
+
     def is_module(self, node: ast.AST) -> bool:
         """Whether it is a module or a name in one, like `np.linalg`."""
         while isinstance(node, ast.Attribute):
@@ -85,30 +94,65 @@ class Source:
         name = getattr(node, "id", "")
         return name in ("np", *PURE_MODULES) or isinstance(self.reads.get(name), ModuleType)
 
-    def edited(self, edits: Sequence[Edit], **names: Any) -> Function:
+    def edited(self, edits: Sequence[Edit]) -> Function:
         """The function with these edits, reading copies of its global variables."""
         ordered = sorted(edits, key=lambda edit: (edit.span[0], -edit.span[1]))
         module = compile(self._written((0, len(self.text)), ordered), "<edited>", "exec")
         code = [constant for constant in module.co_consts if isinstance(constant, CodeType)][-1]
-        names |= zip(self.reads, copies(tuple(self.reads.values())), strict=True)
+        names = dict(zip(self.reads, copies(tuple(self.reads.values())), strict=True))
         return FunctionType(code, names | {"_np": np}, None, self.function.__defaults__)
 
     def run(self, args: Args) -> Run:
         """Call the function, and note what each operand comes to."""
         values: dict[ast.AST, Any] = {}
+        scopes: dict[ast.AST, Scope | None] = {}
         begun: list[ast.expr] = []
 
+        def begin(k: int) -> None:
+            begun.append(node := self.operands[k])
+            scopes[node] = None if node in scopes else _scope(sys._getframe(1))
+
         def end(_: None, value: Any) -> Any:
-            values[begun.pop()] = value
+            values[begun.pop()] = _snapshot(value)
             return value
 
-        spans = enumerate(map(self.span, self.operands))
-        edits = [Edit(span, (f"_end(_begin({k}), (", span, "))")) for k, span in spans]
         with suppress(Exception, SystemExit):
-            self.edited(edits, _begin=lambda k: begun.append(self.operands[k]), _end=end)(
-                *copies(args)
-            )
-        return Run(values, begun[-1] if begun else None)
+            _with_globals(self._watched, _begin=begin, _end=end)(*copies(args))
+        return Run(values, begun[-1] if begun else None, scopes)
+
+    def replacing(self, values: dict[Span, Any]) -> Function:
+        """The function with values in place of some operands. Unlike `edited`, it compiles once."""
+        return _with_globals(self._switched, _new=values)
+
+    def evaluated(self, pieces: Sequence[str | Span], scope: Scope, run: Run) -> Any:
+        """The value of new text. An operand in brackets becomes a name, so that texts recur."""
+        words: list[str] = []
+        known: Scope = {}
+        for k, piece in enumerate(pieces):
+            if isinstance(piece, str):
+                words.append(piece)
+            elif (node := self.operand_at.get(piece)) in run.values and _is_bracketed(pieces, k):
+                known[name := f"_{len(known)}"] = run.values[node]
+                words.append(name)
+            else:
+                words.append(self.text[slice(*piece)].decode())
+        return eval(_compiled("".join(words)), scope | known)
+
+    @cached_property
+    def may_loop(self) -> bool:
+        """If not, no variant runs for ever, and its lines need no counting."""
+        calls = any(isinstance(value, FunctionType) for value in self.reads.values())
+        return calls or any(isinstance(node, LOOPS) for node in self.parents)
+
+    @cached_property
+    def _watched(self) -> Function:
+        spans = enumerate(map(self.span, self.operands))
+        return self.edited([Edit(span, (f"_end(_begin({k}), (", span, "))")) for k, span in spans])
+
+    @cached_property
+    def _switched(self) -> Function:
+        edits = [Edit(s, (f"_new[{s}] if {s} in _new else (", s, ")")) for s in self.operand_at]
+        return self.edited(edits)
 
     def _written(self, span: Span, edits: list[Edit]) -> bytes:
         (at, end), parts = span, []
@@ -149,6 +193,30 @@ class Source:
                 modules.append(node.module or "")
         paths = [name.split(".") for name in modules]
         return all(path[0] in PURE_MODULES and "random" not in path for path in paths)
+
+
+def _scope(frame: FrameType) -> Scope:
+    return frame.f_globals | {name: _snapshot(value) for name, value in frame.f_locals.items()}
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy, which a later `+=` cannot change. Large arrays are never edited, and need none."""
+    is_small = isinstance(value, list) or (isinstance(value, np.ndarray) and value.size <= LARGEST)
+    return value.copy() if is_small else value
+
+
+def _with_globals(function: Any, **names: Any) -> Function:
+    scope = function.__globals__ | names
+    return FunctionType(function.__code__, scope, None, function.__defaults__)
+
+
+def _is_bracketed(pieces: Sequence[str | Span], k: int) -> bool:
+    return 0 < k < len(pieces) - 1 and pieces[k - 1] == "(" and pieces[k + 1] == ")"
+
+
+@lru_cache(maxsize=1024)
+def _compiled(text: str) -> CodeType:
+    return compile(f"({text})", "<edited>", "eval")
 
 
 def _home(value: Any, notebook: str) -> str:

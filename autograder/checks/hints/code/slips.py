@@ -5,9 +5,10 @@ A rule is `pattern -> replacement | replacement`. In a pattern, a capital matche
     A, B  anything        K  a number as typed    I     an index, or the size of a new array
     Q     a name          J  a count              R     anything but K, I or J
     S     one number      M, P  a matrix          E     a term, rather than one of its factors
-    V, W  a vector        Y, Z  any array
+    V, W  a vector        Y, Z  any array         F     a name beside an operator
 
-In a replacement, N is each of the function's names in turn, and L each size of its arguments.
+In a replacement, N is each of the function's names in turn, O each of those with as many axes as
+the operand, and L each size of its arguments.
 `sum(A)` matches `np.sum(A)` and `A.sum()` too. A rule with no arrow is a method of `edits.Editor`.
 
 A sentence says what is wrong with the student's own text, and not what to write. The first slip
@@ -27,6 +28,8 @@ OUTER = (
     "For a column times a row there is `np.outer`."
 )
 
+WRONG_VARIABLE = "{0} is not the variable that belongs there."
+
 # Rules, and their sentence. {0} is the operand, and {A} is what A matched.
 Slips = dict[str, str]
 
@@ -38,7 +41,7 @@ EXTRA: Slips = {
 
 # An answer may have two of these, or of BROAD, at once.
 COMMON: Slips = {
-    "A / B -> B / A": "the fraction {0} is upside down.",
+    "A / B -> B / A; A / K * B -> A * K / B": "the fraction {0} is upside down.",
     "M ** -1 -> np.linalg.inv(M); 1 / M -> np.linalg.inv(M); Y / M -> np.linalg.solve(M, Y)": (
         "{0} divides entry by entry, which is not what the inverse of a matrix does."
     ),
@@ -48,6 +51,7 @@ COMMON: Slips = {
     "S @ A -> S * A; A @ S -> A * S": "{0} has a single number beside `@`.",
     "V @ W -> np.outer(V, W) | np.outer(W, V); V * W -> np.outer(V, W) | np.outer(W, V)": OUTER,
     _confused("sum mean"): "{0} confuses a mean with a sum.",
+    "accumulated": "each pass of the loop stores {0} in place of the one before, and adds nothing.",
     "axes": "{0} works along the wrong axis, or along too many.",
     "max(A, B) -> np.maximum(A, B); min(A, B) -> np.minimum(A, B)": (
         "{0} does not compare two things entry by entry. NumPy has another function for that."
@@ -80,12 +84,14 @@ BROAD: Slips = {
     "E -> 2 * E | E / 2": "{0} is off by a constant factor.",
     "R -> R ** 2 | np.sqrt(R)": "{0} has the wrong power: is a square or a root lost?",
     "assigned": "{0} is not the value that belongs there.",
-    "Q -> N": "{0} is not the variable that belongs there.",
+    "Q -> O": WRONG_VARIABLE,
     "renamed": "{0} uses the wrong variable.",
     "E -> E / L": "{0} is off by a count, as a sum is from a mean.",
 }
 
 RARER: Slips = {
+    "F -> N": WRONG_VARIABLE,
+    "I -> L": "{0} is not the right size.",
     "A * B -> A / B | B / A": "{0} multiplies, where it should divide.",
     "A / B -> A * B": "{0} divides, where it should multiply.",
     "R * B -> R ** B; K * R -> R ** K": "{0} is a product, where a power belongs.",
@@ -138,16 +144,21 @@ RARER: Slips = {
     "E -> np.maximum(E, 0)": "{0} may be negative. What should happen then?",
     "M -> np.linalg.inv(M); R -> 1 / R": "{0} is the inverse of what belongs there.",
     "K -> K + 1 | K - 1 | 2 * K | 3 * K | 0 | 6": "the number {0} is wrong.",
-    "I -> L": "{0} is not the right size.",
     "Y -> Y - np.mean(Y, 0)": "{0} is not measured from its mean.",
     "M -> (M + M.T) / 2": "{0} would do only if it were symmetric.",
     "V -> V / np.linalg.norm(V)": "{0} would do only if it had length 1.",
+    "R -> np.exp(R); wrapped": "{0} lacks a function around it.",
     "E -> E + 1 | 1 - E | E + 2": "{0} lacks a constant term.",
     "E -> E * N | E / N | N @ E | N.T @ E; M -> M @ N; V -> np.outer(V, N)": "{0} lacks a factor.",
     "E -> E + N | E - N | N - E": "{0} lacks a term.",
-    "R -> np.exp(R)": "{0} lacks a function around it.",
-    "R -> 1": "{0} is not the quantity that belongs there.",
-    "E -> 2 * E * N | E * np.sign(N) | E * (N @ N) | E / (N @ N) | 2 * E / L": (
+    "E -> 2 * E * N | E * np.sign(N) | E * np.dot(N, N) | E / np.dot(N, N) | 2 * E / L": (
         "{0} lacks a factor that depends on the data."
     ),
+    "R -> 1": "{0} is not the quantity that belongs there.",
+}
+
+# Told beside another slip, if either explains the answer.
+RIVALS: Slips = {
+    "Q -> O; 1 -> O": "{0} is not the value that belongs there.",
+    "unwrapped": RARER["unwrapped"],
 }
