@@ -27,7 +27,7 @@ def boxes() -> dict[str, tuple[str, str]]:
 
 
 def attempts(name: str) -> Iterator[Attempt]:
-    """Those of one file: `next(attempts("first")).code` is source text."""
+    """Those of one file: `next(attempts("unseen")).code` is source text."""
     known = boxes()
     corpus = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
     for box, typed in corpus.items():

@@ -1,6 +1,6 @@
 """Print the hint for each wrong attempt beside its mistake, for a reader to judge.
 
-python -m benchmarks.attempts fifth
+python -m benchmarks.attempts unseen
 """
 
 import statistics
@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT / "chapters/_ext"))
 from book.practice.attempt import judge
 
 
-def main(name: str = "fifth") -> None:
+def main(name: str = "unseen") -> None:
     right, wrong, seconds = [], [], []
     for box, code, check, mistake in attempts(name):
         start = time.process_time()

@@ -69,28 +69,11 @@ def test_an_attempt_leaves_numpy_as_it_was():
     assert np.diag is diag and np.geterr() == settings
 
 
-FIRST = list(attempts("first"))
-FOURTH = list(attempts("fourth"))
-
-
-@pytest.mark.parametrize(
-    ("mistake", "words"),
-    [
-        ("adjoint of q is q", "On line 4, `q` is not the value"),
-        ("adjoints swapped", "changed places in `U_bar, V_bar`"),
-        ("the two weights swapped", "On line 6, two variables or indices"),
-        ("the sigmoid's slope", "confuses the slope of tanh"),
-        ("inverse lost", "`M.T` is the inverse"),
-        ("the formula for log det W", "never uses `M`"),
-    ],
-)
-def test_a_slip_in_a_backward_pass_or_a_differential_is_named(mistake, words):
-    attempt = next(each for each in FOURTH if each.mistake == mistake)
-    assert words in judge(attempt.code, attempt.check).hint
+ATTEMPTS = list(attempts("development"))
 
 
 def test_every_right_attempt_passes():
-    assert [each.code for each in FIRST + FOURTH if not (each.mistake or judge(*each[1:3]))] == []
+    assert [each.code for each in ATTEMPTS if not (each.mistake or judge(*each[1:3]))] == []
 
 
 @pytest.mark.parametrize(
@@ -108,12 +91,22 @@ def test_every_right_attempt_passes():
         ("beyond-matrix", "@ for outer", "`b.T` has K entries"),
         ("beyond-matrix", "* for outer", "`np.outer`"),
         ("lagrange-tangent", "norm is not defined", "`np.linalg.norm`"),
+        ("backprop-graph", "adjoint of q is q", "On line 4, `q` is not the value"),
+        ("backprop-graph", "the two weights swapped", "On line 6, two variables or indices"),
+        ("backprop-graph", "inverts exp", "Or else, on line 5, `np.log(q)`"),
+        ("backprop-mend", "the sigmoid's slope", "confuses the slope of tanh"),
+        ("backprop-mend", "cosh of A", "On line 7, `Z_bar` gets the wrong value"),
+        ("backprop-division", "adjoints swapped", "changed places in `U_bar, V_bar`"),
+        ("backprop-division", "sign lost", "`V_bar` is wrong; `U_bar` is right"),
+        ("differentials-log-det", "inverse lost", "`M.T` is the inverse"),
+        ("differentials-log-det", "the formula for log det W", "never uses `M`"),
+        ("learning-error", "threshold a half", "the number `0.5` is wrong"),
         ("playground-point", "f returns a vector", "it should return one number"),
         ("playground-jacobian", "g returns nothing", "Your `g` returned None"),
     ],
 )
 def test_an_ordinary_mistake_is_named(box, mistake, words):
-    (attempt,) = (each for each in FIRST if (each.box, each.mistake) == (box, mistake))
+    attempt = next(each for each in ATTEMPTS if (each.box, each.mistake) == (box, mistake))
     verdict = judge(attempt.code, attempt.check)
     assert verdict.status == "fail"
     assert words in verdict.hint

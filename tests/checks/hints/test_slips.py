@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from autograder import check_gradient, check_minimiser, check_value, compare_gradient, compare_value
 from autograder.checks import context
+from autograder.checks.hints.code.estimate import estimate
 from autograder.checks.hints.code.source import Source
 from autograder.checks.hints.examples import WholeNumbers
 from tests.checks.ridge import failure
@@ -50,8 +51,9 @@ SIGN = EYE + "return np.linalg.solve(X.T @ X - lam * I, X.T @ y)"
         (EYE + "return np.linalg.inv(\n  X.T.dot(X)  # Gram\n  + I / lam\n) @ X.T @ y", "line 5"),
         ("return np.linalg.solve(X.T @ X + lam, X.T @ y)", "every entry of the matrix"),
         (EYE + "return np.linalg.solve(X.T @ X + lam * I, X @ y)", "`X` is n×d, and `y` has n"),
-        (EYE + "return np.linalg.solve(X.T @ X - lam * I, X.T @ y / 2)", "Two slips."),
-        ("return np.linalg.pinv(X) @ y", "depends on `lam`, which your code never uses"),
+        (EYE + "return np.linalg.solve(X.T @ X - lam * I, X.T @ y / 2)", "factor is wrong too"),
+        (EYE + "return np.linalg.solve(X.T @ X - lam * I, X.T @ y**2)", "Two slips."),
+        ("return np.linalg.pinv(X) @ y", "depends on `lam`, and yours does not"),
         ("return X @ X.T", "Your result is n×n, and it should have d entries."),
         ("for x in X:\n    return lam * x * y[0]", "inside the loop"),
     ],
@@ -88,6 +90,43 @@ def test_a_slip_in_another_formula_is_named(right, wrong, words):
     )
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        (
+            "X.T @ np.tanh(y)",
+            "np.cos(lam * X.T @ y)",
+            "depends on `lam`, and the right one does not",
+        ),
+        ("np.linalg.pinv(X) @ y", "X.T @ y / np.diag(X.T @ X)", "perpendicular unit columns"),
+        ("np.sum(X**4)", "np.linalg.det(X.T @ X[:, ::-1])", "Doubling `X` multiplies the right"),
+        ("np.cumsum(y)", "y + np.append(0, y[:-1])", "Entry [2] of your result should depend on"),
+        ("X.T @ y * np.exp(lam)", "X.T @ y / (1 - lam)", "right when `lam` is 0"),
+        ("np.where(y < 0, np.expm1(y), y)", "np.maximum(y, np.tanh(y))", "where `y` is negative"),
+    ],
+)
+def test_a_formula_that_no_edit_mends_is_told_how_it_behaves(right, wrong, words):
+    hint = failure(check_value, *(cell(f"return {f}") for f in (right, wrong)), problem).hint
+    assert words in hint
+
+
+def test_a_wrong_step_that_no_edit_mends_is_placed():
+    rest = "\nc = np.exp(lam)\nreturn c * np.outer(X[:, 0], r)"
+    right, wrong = cell("r = np.tanh(y)" + rest), cell("r = y / np.hypot(1, y)" + rest)
+    assert "On line 2, `r` gets the wrong value" in failure(check_value, right, wrong, problem).hint
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6))
+def test_the_estimate_for_hints_agrees_with_a_formula(seed):
+    rng = np.random.default_rng(seed)
+    A, w = rng.normal(size=(3, 3)), rng.normal(size=3)
+    assert estimate(lambda w, A: w @ A @ w, 2, w, A) == pytest.approx(A + A.T, abs=1e-5)
+    found = estimate(lambda x: x["w"] @ x["A"] @ x["w"], 1, {"w": w, "A": A})
+    assert found["w"] == pytest.approx((A + A.T) @ w, abs=1e-7)
+    assert found["A"] == pytest.approx(np.outer(w, w), abs=1e-7)
+
+
 def test_a_line_that_only_unpacks_is_not_blamed():
     answer = cell("U, V = x\nreturn 1 / V, -U / V**2", "def answer(x, G):")
     hint = failure(
@@ -96,7 +135,7 @@ def test_a_line_that_only_unpacks_is_not_blamed():
         answer,
         lambda rng, n, d: (tuple(rng.uniform(1, 2, (2, 2, 2))), rng.normal(size=(2, 2))),
     ).hint
-    assert hint == "The right result depends on `G`, which your code never uses."
+    assert hint == "On line 3, `1 / V` lacks a factor. That is one of several mistakes."
 
 
 def test_a_known_mistake_may_have_the_wrong_shape():

@@ -22,7 +22,7 @@ NAMED |= {Kind.NO_RESULT, Kind.NOT_ANSWERED}
 # These say something that a slip adds to.
 FACTS = {Kind.PROPERTY, Kind.NOT_WITNESS, Kind.WRONG_EIGENVALUE}
 # These need no more, unless they are vague.
-TOLD = {Kind.EXCEPTION, Kind.MISMATCH, Kind.ONE_ENTRY, Kind.ZERO}
+TOLD = {Kind.EXCEPTION, Kind.MISMATCH, Kind.ONE_ENTRY, Kind.TRANSPOSE, Kind.ZERO}
 FACT = re.compile(
     r"(Your result|The term [^.]*) is (\S+ times too [^.]+|missing)|Your function raised \w+"
 )
@@ -41,7 +41,7 @@ def explain(case: Case, probe: Probe | None) -> str:
     kind, hint, _ = case.failure
     source = case.source
     if (kind in NAMED or not isinstance(kind, Kind)) and _recurs(case):
-        return hint
+        return _with_part_names(case, hint)
     if kind is Kind.EXCEPTION and hint.startswith(UNKNOWN_NAME):
         return errors.juxtaposed(source, case.run) or hint
     shapes = _shapes(case, probe)
