@@ -19,6 +19,7 @@ from .tree import Node, Unread, name, node
 AGREES, DIFFERS = 1e-8, 1e-5  # relative gaps. A sample in between is left out.
 ROUNDING = 1e-11  # of terms of ordinary size that cancel
 NEWTON_STEPS = 30
+SOLVED = 1e-9  # the largest residual of a condition, beyond the error bars of its derivatives
 
 Memo = dict[Any, tuple[Array, float]]
 
@@ -135,12 +136,13 @@ def _solved(symbols: Symbols, place: int) -> Draw:
         solver = _Solver(start, equations, keys, used)
         raws = (start.raw(key).reshape(start.samples, -1) for key in keys)
         x = np.hstack([np.empty((start.samples, 0)), *raws])
-        solution = np.nan * x
+        solution, residual = np.nan * x, 0.0
         with suppress(TooLarge, np.linalg.LinAlgError):
-            solution = solver.solve(x)
+            solution, residual = solver.solve(x)
         symbols.draws[place, True] = draw = solver.draw(solution[None])
         disturbance = np.random.default_rng(0).normal(0, 1e-8, x.shape)
-        draw.noise, draw.nearby = 1e-7, solver.draw((solution + disturbance)[None])
+        draw.nearby = solver.draw((solution + disturbance)[None])
+        draw.noise = 100 * max(residual, SOLVED)
         for key in symbols.variables.keys() - set(keys):  # a sample with no solution is undefined
             draw.values[key] = draw[key] + 0 * solution.sum(axis=1)[:, None, None]
     return symbols.draws[place, True]
@@ -173,7 +175,8 @@ class _Solver(NamedTuple):
             )
         return np.concatenate(found, axis=-1)
 
-    def solve(self, x: Array) -> Array:
+    def solve(self, x: Array) -> tuple[Array, float]:
+        """A solution for each sample, or NaN, and the largest residual that is left in any."""
         h = 1e-5
         nudges = np.concatenate([np.zeros((1, x.shape[1])), h * np.eye(x.shape[1])])[:, None]
         for _ in range(NEWTON_STEPS):
@@ -183,8 +186,10 @@ class _Solver(NamedTuple):
             jacobian = np.moveaxis((residuals[1:] - residuals[0]) / h, 0, -1)
             step = (np.linalg.pinv(jacobian, 1e-4) @ residuals[0][..., None])[..., 0]
             x = x - step / np.maximum(abs(step).max(axis=1, keepdims=True, initial=0), 1)
-        is_solved = (abs(self.residuals(x[None])[0]) < 1e-9).all(axis=1, keepdims=True)
-        return np.where(is_solved, x, np.nan)
+        left, draw = abs(self.residuals(x[None])[0]), self.draw(x[None])
+        noise = max((equation.at(draw).noise for equation in self.equations), default=0)
+        is_solved = (left < SOLVED + noise).all(axis=1, keepdims=True)
+        return np.where(is_solved, x, np.nan), float(left.max(where=is_solved, initial=0))
 
 
 def body_of(definition: Definition, reading: Reading) -> Node:

@@ -14,6 +14,11 @@ CASES = tomllib.loads((HERE / "derivations.toml").read_text(encoding="utf-8"))["
 SPELLINGS = tomllib.loads((HERE / "spellings.toml").read_text(encoding="utf-8"))
 GIVEN = SPELLINGS["given"]
 LEAST_SQUARES = "X: n x d\ny: n\nw: d\nf(w) = \\|Xw - y\\|^2\nsuppose \\nabla f(w) = 0"
+# Three derivatives deep, so that rounding keeps its residual from ever being small.
+NEWTON = r"""w, v: d
+f(w) = \sum_j (20 e^{w_j} + w_j^2) + \log(1 + w^\top w)
+H = \nabla^2 f(w)
+suppose \nabla_v (\nabla f(w)^\top v + \tfrac12 v^\top H v) = 0"""
 EIGENVECTOR = "S: d x d, symmetric\nv: d\nmu: number\nsuppose Sv = \\mu v"
 
 
@@ -71,6 +76,7 @@ def test_the_example_of_a_cross_is_small_and_shows_the_difference():
         (LEAST_SQUARES, "Xw = y", "-"),
         (LEAST_SQUARES, "Setting the gradient to zero gives $w = -(X^TX)^{-1}X^Ty$", "-"),
         (EIGENVECTOR, r"\frac{v^TSv}{v^Tv} = \mu", "+"),
+        (NEWTON, r"Hv = -\nabla f(w) = \nabla f(w)", "+-"),
         (EIGENVECTOR + "\nsuppose v^Tv = 1", r"v^TSv = \mu = 2\mu", "+-"),
     ],
 )
