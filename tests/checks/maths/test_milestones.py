@@ -56,6 +56,7 @@ def marks(text, scheme=SHIFTED):
     "text",
     [
         U + SUM + PARTIAL + GRADIENT,
+        U + SUM + PARTIAL + r"$\nabla f(w) = (A + A^T) u \ne 2Au$",
         SUM + PARTIAL + GRADIENT + "Here $u = w - c$.",
         "f = sum_i sum_j (w_i - c_i) A_ij (w_j - c_j)\n"
         "df/dw_m = sum_j A_mj (w_j - c_j) + sum_i (w_i - c_i) A_im\n"
@@ -132,6 +133,8 @@ def test_a_slip_costs_its_own_milestone_alone(text, expected):
         r"$f = \sum_i (A_{ii} + w_i + c_i)$, $\partial f / \partial w_k = \sum_i \delta_{ik}$, "
         r"$\nabla f = \mathbf{1}$",
         "$x = y$ " * 300,
+        U + SUM + PARTIAL + GRADIENT.replace("=", r"\ne"),
+        U + SUM + PARTIAL + r"$Au + A^T u \neq \nabla f(w)$",
     ],
 )
 def test_a_person_decides_what_is_in_doubt(text):

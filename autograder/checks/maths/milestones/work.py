@@ -14,7 +14,7 @@ from ..equations import Equation, readings
 from ..evaluation.terms import Meter
 from ..forms import HAS_DERIVATIVE, REPEATS, has_indices
 from ..symbols import Symbols, base_of
-from ..text.statements import Chain, chains, claims
+from ..text.statements import Chain, chains, claims, denied
 from ..text.tokens import text_of
 from ..tree import Node, Unread, name, nodes, number, rewritten
 
@@ -60,7 +60,7 @@ class Work:
     """For example, `work.reaches(work.lines[0], goal)`. Raises Unread if it is past a limit."""
 
     def __init__(self, text: str, symbols: Symbols, goals: Sequence[Goal]) -> None:
-        self.symbols, self.goals = symbols, goals
+        self.symbols, self.goals, self.denied = symbols, goals, denied(text)
         sides = ((text_of(claim.left), text_of(claim.right)) for claim in claims(text))
         token = diagnosing.set(False)  # only a slip on a milestone gets a hint
         try:
@@ -132,6 +132,8 @@ class Work:
         """Whether the line offers its value as the milestone, and nothing else is offered."""
         if self.asks(line, goal):
             return True
+        if text_of(line.chain[0]) in self.denied:
+            return False
         if self._names_something_else(line, goal) or self._is_coincidence(line, goal):
             return False
         return self.is_about(line, goal) or not any(

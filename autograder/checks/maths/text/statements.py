@@ -113,6 +113,16 @@ def chains(text: str) -> list[Chain]:
     return [tuple(split(run, "relation")) for run in runs if run]
 
 
+def denied(text: str) -> set[str]:
+    """What stands on either side of a ≠. For example, `a = b ≠ c` gives b and c."""
+    found = set[str]()
+    for statement in _statements(text):
+        sides = itertools.pairwise(map(text_of, split(statement.tokens, "relation")))
+        relations = (token.text for token in statement.tokens if token.kind == "relation")
+        found.update(*(pair for pair, sign in zip(sides, relations, strict=True) if sign == "≠"))
+    return found
+
+
 def count_words(text: str) -> int:
     """Of the prose around the formulas."""
     return sum(len(re.findall("[a-z]{2,}", statement.remark)) for statement in _statements(text))
