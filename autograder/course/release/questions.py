@@ -7,6 +7,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from ...checks.maths.answers import read_goal
+from ...checks.maths.derivation import compare_derivation
 from ...checks.maths.given import GivenError
 from ...checks.maths.milestones import COMMENT, Scheme, mark_derivation, scheme_in
 from ...checks.verdict import Status
@@ -106,9 +107,11 @@ def _prove(scheme: Scheme, model: str, points: float) -> None:
         raise GivenError(f"the milestones carry {total:g} points, and the answer {points:g}.")
     for milestone, award in zip(scheme.milestones, awards, strict=True):
         if award.status is not Status.PASS:
+            # The hint of a step tells of a name that only a comment defines.
+            step = compare_derivation(model, scheme.given)
             raise GivenError(
                 f"the model answer does not earn “{milestone.name}”, marked as a student's would "
-                f"be: {award.note.rstrip('.')}. It must define its own names in its text."
+                f"be: {award.note.rstrip('.')}." + ("" if step else f" {step.hint}")
             )
 
 

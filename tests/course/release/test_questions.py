@@ -185,6 +185,18 @@ def test_a_new_course_makes_its_own_secret(tmp_path):
         ("in entries", "in entrees", "<!-- milestones", "in entrees"),
         ("points, in entries):", "marks):", "<!-- milestones", "marks"),
         (", so $\\nabla f(w) = 4 \\lVert w \\rVert^2 w$", "", "<!-- milestones", "does not earn"),
+        (
+            "2 (\\sum_j w_j^2)",
+            "2 (w^\\top w)",
+            "<!-- milestones",
+            "right value, but .* single entries",
+        ),
+        (
+            "2 (\\sum_j w_j^2) \\cdot 2 w_k$",
+            "4 s w_k$ <!-- given s = w^T w -->",
+            "<!-- milestones",
+            "`s` is not declared",
+        ),
         ("- [x]", "- [ ]", "- [ ] $d", "tick a right"),
         ("- [x]", "- (x)", "- (x)", "write each choice"),
         ("  > That is the shape of the output itself.\n", "", "- [ ] $n \\times 1", "needs a hint"),

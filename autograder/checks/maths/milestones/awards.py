@@ -73,7 +73,10 @@ class _Marking:
             self.trail.slips.append(Slip(goal, line, side, kind))
             self.trail.note(goal, side)
             return Award(Status.FAIL, f"Your equation for this {hint}", kind)
-        if self._may_be_in_words(milestone) or self._may_be_in_formulas(goal):
+        faults = [fault for line in work.lines for fault in work.near_misses(line, goal)]
+        if fault := next(filter(None, reversed(faults)), ""):
+            return _undecided(f"a formula has the right value, but {fault}")
+        if faults or self._may_be_in_words(milestone) or self._may_be_in_formulas(goal):
             return _undecided("it may be there in a form that was not recognised")
         return Award(Status.FAIL, "This is not in your answer.", Kind.UNFINISHED)
 
@@ -132,7 +135,6 @@ class _Marking:
         work, charged = self.work, [slip.line.chain for slip in self.trail.slips]
         return any(
             (line.chain not in charged and work.strays(line, goal))
-            or work.is_near(line, goal)
             or ((place >= self.done or not line.is_true) and work.is_other_work(line))
             for place, line in enumerate(work.lines)
         )

@@ -182,16 +182,14 @@ class Work:
 
     # Doubts about a milestone that seems to be left out
 
-    def is_near(self, line: Line, goal: Goal) -> bool:
-        """Whether it has the milestone's value, but never in quite its form."""
-        return any(
-            side.is_equal
-            and side.tree
-            and side.reading
-            and goal.fault(side.tree, side.reading) not in (REPEATS, place == 0 and HAS_DERIVATIVE)
-            and has_indices(side.tree) == has_indices(goal.model)
-            for place, side in enumerate(self.sides(line, goal))
-        )
+    def near_misses(self, line: Line, goal: Goal) -> Iterator[str]:
+        """For each side that has the milestone's value, what keeps it from having its form."""
+        for place, side in enumerate(self.sides(line, goal)):
+            if side.is_equal and side.tree and side.reading:
+                fault = goal.fault(side.tree, side.reading)
+                is_question = fault in (REPEATS, place == 0 and HAS_DERIVATIVE)
+                if not is_question and has_indices(side.tree) == has_indices(goal.model):
+                    yield fault
 
     def strays(self, line: Line, goal: Goal) -> bool:
         """Whether it sets out for the milestone, and comes to some other value."""
