@@ -90,5 +90,6 @@ def _files(chosen: Sequence[Sequence[Problem]], minutes: int) -> dict[str, str]:
 
 
 def _source(problem: Problem) -> str:
-    page = SKILLS[problem.skill].chapter
-    return f"See Chapter {[*CHAPTERS].index(page) + 1}, {CHAPTERS[page]}."
+    page, _, anchor = problem.section.partition("#")
+    heading = anchor.replace("-", " ").title()  # an anchor has lost the capitals of its names
+    return f"See Chapter {[*CHAPTERS].index(page) + 1}, {CHAPTERS[page]}, under {heading}."

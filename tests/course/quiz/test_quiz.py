@@ -64,7 +64,12 @@ def test_pages_are_typeset_and_self_contained_and_papers_hold_no_answers(every_s
     texts = files(every_skill)
     for name in ("papers/all.html", "keys/all.html"):
         assert not re.search(r"<code>|\$|\\[a-z]|\*\*|src=|href=|<script", texts[name])
-    for word in ("Answer", "Assemble", "pivot"):
+    for word in (
+        "Answer",
+        "Assemble",
+        "pivot",
+        "Lagrange multipliers, under The Rayleigh Quotient",
+    ):
         assert word in texts["keys/001.html"] and word in texts["keys/001.tex"]
         assert word not in texts["papers/001.html"] + texts["papers/001.tex"]
 
