@@ -106,6 +106,17 @@ def test_the_browser_makes_the_same_problems_and_can_typeset_them(phone):
     assert phone.evaluate(script, ids) == json.loads(json.dumps(here))
 
 
+def test_a_wide_formula_is_made_to_fit(phone):
+    phone.goto(phone.url.partition("?")[0] + "?problem=chain-rule.2.0")
+    expect(phone.locator(".parts textarea").first).to_be_visible()
+    phone.get_by_text("Solution", exact=True).click()
+    phone.wait_for_function("""() => {
+        const boxes = [...document.querySelectorAll(".drill .katex-display")];
+        const isSmaller = boxes.some((box) => box.style.fontSize);
+        return isSmaller && boxes.every((box) => box.scrollWidth <= box.clientWidth);
+    }""")
+
+
 def test_every_chapter_ends_with_a_link_to_its_drill(site):
     listed = (site / "_static/chapters.js").read_text()
     pages = set(re.findall(r'"page":"chapters/([\w-]+)\.html"', listed))

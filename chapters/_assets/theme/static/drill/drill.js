@@ -6,6 +6,8 @@ import { element, showVerdict } from "../practice/result.js";
 import { watch } from "../practice/store.js";
 import { attemptsAt, levelFor, nextSkill, note, strength } from "./record.js";
 
+const SMALLEST = 0.7; // of a formula's usual size
+
 const page = document.querySelector(".drill");
 const find = (part) => page.querySelector(part);
 const [topic, level, title, next] = [".topic", ".level", "#drill-title", ".next"].map(find);
@@ -27,6 +29,15 @@ function typeset(markdown) {
   return markdown
     .split("$$")
     .flatMap((piece, k) => (k % 2 ? formula(piece, true) : paragraphs(piece).map((one) => element("p", ...prose(one)))));
+}
+
+// A generated formula can be wider than a phone. It is set smaller while it stays legible, and then scrolls.
+function fitFormulas() {
+  for (const box of page.querySelectorAll(".katex-display")) {
+    box.style.fontSize = "";
+    const share = box.clientWidth / box.scrollWidth;
+    if (share < 1) box.style.fontSize = `${Math.max(SMALLEST, share - 0.02)}em`;
+  }
 }
 
 function record() {
@@ -97,6 +108,7 @@ async function show(id) {
   find(".parts").replaceChildren(...problem.parts.map(partOf));
   find(".note").textContent = "";
   hint.open = solution.open = false;
+  fitFormulas();
   const settings = Object.entries({ topic: topic.value, level: level.value }).filter(([, value]) => value);
   history.replaceState(history.state, "", `?${new URLSearchParams([...settings, ["problem", id.join(".")]])}`);
 }
@@ -111,6 +123,7 @@ function unfold(fold, content, cost) {
   fold.addEventListener("toggle", () => {
     if (!fold.open || !shown?.problem) return;
     fold.lastElementChild.replaceChildren(...content());
+    fitFormulas();
     if (!shown.isOver) cost();
   });
 }
@@ -147,6 +160,8 @@ find(".share").addEventListener("click", async () => {
   const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
   find(".note").textContent = copied ? "Copied. The link leads to this problem." : "Copy the link from the address bar.";
 });
+addEventListener("resize", fitFormulas);
+document.fonts.addEventListener("loadingdone", fitFormulas);
 watch(() => find(".record ul").replaceChildren(...[...skills].map(recordLine)));
 
 const asked = new URLSearchParams(location.search);
