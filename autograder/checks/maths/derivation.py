@@ -43,6 +43,11 @@ class Step(NamedTuple):
     table: tuple[Row, ...] = ()
     is_definition: bool = False
 
+    @property
+    def sign(self) -> str:
+        """A definition gets no tick: `g = 2Aw` names a formula, and may still be wrong."""
+        return ":=" if self.is_definition else MARKS[self.status]
+
 
 @dataclass(frozen=True, repr=False)
 class DerivationVerdict(Verdict):
@@ -55,7 +60,7 @@ class DerivationVerdict(Verdict):
         return tuple(step.status for step in self.details)
 
     def __repr__(self) -> str:
-        marks = " ".join(MARKS[status] for status in self.steps)
+        marks = " ".join(step.sign for step in self.details)
         return f"{marks}\n{super().__repr__()}".strip()
 
     def _repr_html_(self) -> None:  # type: ignore[override]
@@ -66,12 +71,14 @@ class DerivationVerdict(Verdict):
         for step in self.details:
             left = "" if step.left == before != "" else step.left or r"\ldots"
             right, before = step.right or r"\ldots", step.right
-            blocks.append(rf"{MARKS[step.status]} &ensp; $\displaystyle {left} = {right}$")
+            blocks.append(rf"{step.sign} &ensp; $\displaystyle {left} = {right}$")
             if step.hint:
                 blocks.append(f"> {_as_text(step.hint)}")
             if step.table:
                 example = Verdict(step.status, step.kind, "", step.inputs, step.table).example
                 blocks.append(f"```\n{example}\n```")
+        if any(step.is_definition for step in self.details):
+            blocks.append("A step marked := only defines a new name, so nothing was compared.")
         return "\n\n".join(blocks or [_as_text(self.hint)])
 
 

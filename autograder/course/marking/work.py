@@ -134,7 +134,7 @@ class Work:
         # An answer that may go on out of sight is like no other.
         beside = files if len(files) > 1 or self.result.problem or self.strays else {}
         text = _digest(self.cell.id, words, pictures, beside, self.outcome and self.outcome.kind)
-        verdicts = [(step.status, step.kind) for step in self.steps]
+        verdicts = [(step.sign, step.kind) for step in self.steps]
         is_judged = any(s.status != Status.INCONCLUSIVE and not s.is_definition for s in self.steps)
         is_typed = not (pictures or beside)
         return Likeness(_digest(self.cell.id, verdicts) if is_judged and is_typed else text, text)

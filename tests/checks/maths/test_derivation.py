@@ -134,6 +134,12 @@ def test_a_notebook_shows_the_reading_and_never_the_text_as_markup():
     assert "<img" not in shown
 
 
+def test_a_definition_gets_no_tick():
+    verdict = compare_derivation("g = 2Aw", "A: d x d\nw: d")
+    assert "nothing was compared" in verdict._repr_markdown_()
+    assert all(t.startswith(":=") for t in (repr(verdict), verdict._repr_markdown_()))
+
+
 def test_a_notebook_shows_each_example_under_its_cross():
     shown = compare_derivation(r"AB = BA \\ w = w", GIVEN)._repr_markdown_()
     assert shown.index("✗") < shown.index("```\nA = ") < shown.index("✓")

@@ -207,13 +207,14 @@ def test_answers_whose_steps_got_the_same_verdicts_are_grouped(screen, collect, 
         "6": r"$\nabla w^\top A w = Aw + A^\top w = 2Aw$",
         "7": r"So $$\nabla (w^T A w) = (A + A^T) w = 2 A w.$$",
         "8": r"$\nabla w^\top A w = Aw + A^\top w = (A + A^\top) w$",
+        "9": r"$g = Aw + A^\top w = 2Aw$",
     }
     files = {f"x_{n}_1_quiz.ipynb": notebook(proof=proof) for n, proof in proofs.items()}
     collect(files, "--lms", "canvas")
     autograder("grade", "quiz")
     answers = {student: look(screen, student) for student in proofs}
-    signs = {student: re.findall("[✓✗]", answer["html"]) for student, answer in answers.items()}
-    assert signs == {"6": ["✓", "✗"], "7": ["✓", "✗"], "8": ["✓", "✓"]}
+    signs = {student: re.findall("[✓✗]|:=", answer["html"]) for student, answer in answers.items()}
+    assert signs == {"6": ["✓", "✗"], "7": ["✓", "✗"], "8": ["✓", "✓"], "9": [":=", "✗"]}
     assert "symmetric" in answers["6"]["html"]
     ask = Show("tab", Queue("waiting", proof_id(screen)), answer=answers["6"]["id"], together=True)
     view = screen.show(ask)
