@@ -51,6 +51,7 @@ def test_a_link_gives_its_problem_and_a_slip_is_named(phone):
     assert (problem.skill, problem.level, problem.seed) == ("quadratic-gradient", 2, 7)
     formula = problem.statement.split("$$")[1]
     assert formula in phone.locator(".statement annotation").all_text_contents()
+    assert "</span>," not in phone.locator(".statement").inner_html()  # a comma that could wrap
     slip = problem.parts[0].slips[0]
     expect(answer(phone, 0, slip.answer)).to_contain_text(slip.hint)
     phone.get_by_text("Solution", exact=True).click()

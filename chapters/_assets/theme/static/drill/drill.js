@@ -7,6 +7,7 @@ import { watch } from "../practice/store.js";
 import { attemptsAt, levelFor, nextSkill, note, strength } from "./record.js";
 
 const SMALLEST = 0.7; // of a formula's usual size
+const SHORT = 28; // characters of LaTeX: such a formula is not broken across lines
 
 const page = document.querySelector(".drill");
 const find = (part) => page.querySelector(part);
@@ -20,9 +21,13 @@ function typeset(markdown) {
   const formula = (latex, displayMode) => {
     const node = element("span", latex);
     globalThis.katex?.render(latex, node, { displayMode, throwOnError: false });
+    if (!displayMode && latex.length <= SHORT) node.firstElementChild?.classList.add("whole");
     return node;
   };
-  const inline = (text) => text.split("$").map((piece, k) => (k % 2 ? formula(piece, false) : piece));
+  // Punctuation moves into the formula before it, or a line could begin with a comma.
+  const attached = (text) =>
+    text.replace(/\$([^$]+)\$([,.;:?]?)/g, (all, latex, mark) => (mark ? `$${latex}\\text{${mark}}$` : all));
+  const inline = (text) => attached(text).split("$").map((piece, k) => (k % 2 ? formula(piece, false) : piece));
   const prose = (text) =>
     text.split("**").flatMap((piece, k) => (k % 2 ? element("strong", ...inline(piece)) : inline(piece)));
   const paragraphs = (text) => text.split("\n\n").filter((one) => one.trim());
