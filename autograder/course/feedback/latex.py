@@ -19,6 +19,10 @@ RESPELLINGS = {  # of what MathJax reads and latex2mathml does not
     r"\\begin\{eqnarray\*?\}": r"\\begin{array}{rcl}",
     r"\\end\{eqnarray\*?\}": r"\\end{array}",
     r"\\(begin|end)\{(gather(ed)?|multline)\*?\}": r"\\\1{matrix}",
+    # Grouped, or a power would take the brackets apart, and they would grow with a neighbour.
+    r"\\begin\{[pbBvV]matrix\}": r"{\g<0>",
+    r"\\end\{[pbBvV]matrix\}": r"\g<0>}",
+    r"\\[lr]Vert(?![A-Za-z])": r"\\|",  # or one bar of a squared norm stretches, and not the other
     r"\\label\{[^{}]*\}|\\no(number|tag)\b|(?<=\\\\)\[-?[\d.]+ ?[a-z]{2}\]": "",
     r"(\\operatorname\*?\{[A-Za-z]+)\\[,;: ]": r"\1",
     r"\\mathrm\{([A-Za-z])\}": r"\\mathrm{ \1}",  # or it comes out in italics

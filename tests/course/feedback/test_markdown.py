@@ -93,6 +93,18 @@ def test_an_environment_has_its_rows(name, dollars):
     assert [row.text for row in rows] == ["ab", "cd"]
 
 
+@pytest.mark.parametrize("name", ["bmatrix", "pmatrix", "vmatrix"])
+def test_a_power_stands_on_a_whole_matrix(name):
+    html = markdown(rf"$\begin{{{name}}}1 & 2\end{{{name}}}^T$")
+    base, power = BeautifulSoup(html, "html.parser").msup.children
+    assert len(base("mo")) == 2 and power.text == "T"
+
+
+def test_the_bars_of_a_norm_stretch_only_on_request():
+    assert markdown(r"$\lVert w \rVert^2$").count('stretchy="false"') == 2
+    assert markdown(r"$\left\lVert w \right\rVert^2$").count('stretchy="true"') == 2
+
+
 def test_environments_nest():
     inner = r"\begin{matrix}a\end{matrix}"
     text = rf"\begin{{equation}}\begin{{matrix}}{inner}&b\end{{matrix}}\end{{equation}}"
