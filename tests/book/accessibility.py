@@ -38,10 +38,11 @@ MARK_SAMPLES = """() => {
   }
   longest.forEach(({ element }) => (element.dataset.sample = ""));
 }"""
-SERIOUS = """async (runOnly) => {
+SERIOUS = """async (only) => {
   const contrast = { id: "color-contrast", selector: "[data-sample], input, select, textarea" };
   axe.configure({ rules: [contrast, { id: "region", enabled: false }] });  // slow, never serious
-  const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
+  const options = { resultTypes: ["violations"], ...(only && { runOnly: only }) };
+  const { violations } = await axe.run(options);
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);

@@ -95,6 +95,15 @@ def test_page_in_the_browser(page, serve, site, address):
     expect(menu.locator("a").first).to_be_in_viewport()
 
 
+def test_a_planted_fault_of_accessibility_is_found(page, serve, site):
+    page.goto(serve(site) + "chapters/intro.html")
+    planted = '<p style="color: #bbb">Too faint.</p><button></button>'
+    page.locator("h1").evaluate("(h1, html) => h1.insertAdjacentHTML('afterend', html)", planted)
+    accessibility.prepare(page)
+    faults = accessibility.serious_faults(page)
+    assert {fault.partition(":")[0] for fault in faults} == {"color-contrast", "button-name"}
+
+
 @cache
 def ids_and_links(path: Path) -> tuple[list[str], list[str]]:
     tags, parser = [], HTMLParser()
