@@ -34,12 +34,7 @@ def test_the_bound_book_has_solutions_and_figures_but_no_machinery(page, specime
         expect(page.locator(link)).to_have_count(1)
 
 
-def abridged(source):
-    """A page up to its second section, which still makes a few sheets of a chapter."""
-    return source | {"html": "<h2".join(source["html"].split("<h2")[:2])}
-
-
-def test_the_contents_of_the_book_lead_to_each_title(page, site, monkeypatch):
+def test_the_contents_of_the_whole_book_lead_to_each_title(page, site):
     def lines(sheets):
         """Of each of these sheets, without spaces, which a PDF does not keep faithfully."""
         document = page.pdf(prefer_css_page_size=True, page_ranges=",".join(sheets))
@@ -49,8 +44,6 @@ def test_the_contents_of_the_book_lead_to_each_title(page, site, monkeypatch):
             for text in texts
         ]
 
-    sources = [*map(abridged, pdf.in_order(pdf.first_page(site)))]
-    monkeypatch.setattr(pdf, "in_order", lambda _: sources)
     page.set_default_timeout(0)
     pdf.bind(page, site)
     pdf.number_contents(page)
