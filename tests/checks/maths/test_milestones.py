@@ -134,6 +134,10 @@ def test_a_slip_costs_its_own_milestone_alone(text, expected):
         r"$\nabla f = \mathbf{1}$",
         "$x = y$ " * 300,
         U + SUM + PARTIAL + GRADIENT.replace("=", r"\ne"),
+        U + SUM + PARTIAL + GRADIENT.replace("=", "<"),
+        U + SUM + PARTIAL + GRADIENT.replace("=", ">"),
+        U + SUM + PARTIAL + GRADIENT.replace(" = ", "$ is not $"),
+        U + SUM + PARTIAL + GRADIENT.replace(" = ", "$ doesn't equal $"),
         U + SUM + PARTIAL + r"$Au + A^T u \neq \nabla f(w)$",
     ],
 )

@@ -29,6 +29,8 @@ COMMENT = re.compile(r"(?<![\\\d])%.*")
 TABLES = ("array", "matrix", "cases")  # which lay out equations only if they begin with one
 RESTRICTS = re.compile(r"\b(if|when|whenever|unless|provided|at|for(?! (all|any|each|every)))\b")
 DEFINES = re.compile(r"\b(let|where|define|denote|write|writing|put|set|with)\b[^.]*$")
+NEGATES = re.compile(r"(\b(can)?not|n t)( (be|equal|equal to))?$")  # a remark has no apostrophes
+UNEQUAL = ("≠", "<", ">")  # the relations that rule out =
 ROWS = ("row", "line", "$")
 SUPPOSES = re.compile(
     r"\b(suppos|assum)"
@@ -114,12 +116,14 @@ def chains(text: str) -> list[Chain]:
 
 
 def denied(text: str) -> set[str]:
-    """What stands on either side of a ≠. For example, `a = b ≠ c` gives b and c."""
+    """What is said to differ from something. For example, `a = b ≠ c` gives b and c."""
     found = set[str]()
     for statement in _statements(text):
-        sides = itertools.pairwise(map(text_of, split(statement.tokens, "relation")))
+        sides = [*map(text_of, split(statement.tokens, "relation"))]
         relations = (token.text for token in statement.tokens if token.kind == "relation")
-        found.update(*(pair for pair, sign in zip(sides, relations, strict=True) if sign == "≠"))
+        for k, relation in enumerate(relations):
+            found.update(sides[k : k + 2] if relation in UNEQUAL else ())
+        found.update(sides[:1] if NEGATES.search(statement.remark) else ())
     return found
 
 
