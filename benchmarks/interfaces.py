@@ -26,9 +26,10 @@ from benchmarks.server import served
 CHAPTER = "chapters/matrix-derivatives"
 # No small edit mends it, so every search for a hint runs to its end.
 WRONG = "def slip(w, A, c):\n    return np.tanh(A @ w) - c @ A * np.cos(w)\n"
-# The check of a box whose text has just been filled in.
+# The verdict of a box whose text has just been filled in.
 CHECK = """box => new Promise((done) => {
-    new MutationObserver(() => box.querySelector("[data-verdict]") && done())
+    const verdict = () => box.querySelector("[data-verdict]")?.dataset.verdict;
+    new MutationObserver(() => verdict() && done(verdict()))
         .observe(box, { subtree: true, attributeFilter: ["data-verdict"] });
     [...box.querySelectorAll("button")].find((b) => b.textContent === "Check").click();
 })"""
@@ -109,9 +110,9 @@ def book(clock: Clock) -> None:
     clock.time("make book, one chapter changed", partial(run, "make", "book", cwd=ROOT))
 
 
-def check(box: Locator, text: str) -> None:
+def check(box: Locator, text: str, verdict: str = "pass") -> None:
     box.locator("textarea").last.fill(text)
-    box.evaluate(CHECK)
+    assert box.evaluate(CHECK) == verdict
 
 
 def next_problem(page: Page) -> None:
@@ -122,15 +123,16 @@ def next_problem(page: Page) -> None:
 
 def site(clock: Clock) -> None:
     with served(ROOT / "_build/html") as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name in ("chapters/intro", CHAPTER):
+            page = browser.new_page()  # with nothing cached
             clock.time(f"page load, {name}", partial(page.goto, f"{address}{name}.html"))
         box = page.locator("#practice-derivatives-linear")
         right = box.locator(".solution pre").text_content() or ""
         clock.time("first check in the page", partial(check, box, right))
         clock.time("later checks, right code", partial(check, box, right), 9)
         wrong = right.replace("return", "return 1 + w[::-1] *")
-        clock.time("later checks, wrong code", partial(check, box, wrong), 9)
+        clock.time("later checks, wrong code", partial(check, box, wrong, "fail"), 9)
         blank = page.locator(".blank").first
         result, field = blank.get_attribute("data-result") or "", page.locator(".field").first
         clock.time("later checks, a typed formula", partial(check, field, result), 9)
