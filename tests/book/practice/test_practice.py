@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder import compare_derivation
+from tests.book.practice.boxes import check, press, verdict
 from tests.browser import open_tab
 from tests.checks.maths.test_derivation import CASES
 
@@ -28,20 +29,6 @@ def replace_worker(page, script):
     page.context.route(
         "**/worker.js", lambda route: route.fulfill(body=script(), content_type="text/javascript")
     )
-
-
-def press(box, name):
-    box.get_by_role("button", name=name).click()
-
-
-def verdict(box):
-    return box.locator("[role=status][data-verdict]").get_attribute("data-verdict")
-
-
-def check(box, code):
-    box.locator("textarea").fill(code)
-    press(box, "Check")
-    return verdict(box)
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.book.practice.boxes import check, press
+
 RIGHT = "def gradient(w):\n    return 2 * w"
 STARTER = "def gradient(w):\n    return ..."
 # Stands in for the worker: only RIGHT passes.
@@ -30,16 +32,6 @@ def store(page, records):
     items = {prefix + name: json.dumps(record) for name, record in records.items()}
     page.evaluate("(items) => (localStorage.clear(), Object.assign(localStorage, items))", items)
     page.reload()
-
-
-def press(parent, name):
-    parent.get_by_role("button", name=name).click()
-
-
-def check(box, code):
-    box.locator("textarea").fill(code)
-    press(box, "Check")
-    return box.locator("[role=status][data-verdict]").get_attribute("data-verdict")
 
 
 def saved_file(page):
